@@ -106,7 +106,9 @@ func (t target) assemble(kernels []*kernel) []byte {
 	for at := 0; at < len(*data); at += 8 {
 		fmt.Fprintf(&b, "DATA constants<>+%d(SB)/8, $%#016x\n", at, binary.LittleEndian.Uint64((*data)[at:]))
 	}
-	fmt.Fprintf(&b, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", len(*data))
+	if len(*data) > 0 {
+		fmt.Fprintf(&b, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", len(*data))
+	}
 	return b.Bytes()
 }
 
@@ -132,7 +134,7 @@ func encodeNEON(lines []string) {
 	}
 }
 
-// constants is the read-only table that all kernels share, 32 bytes an entry.
+// constants is the read-only table that a group's kernels share, 32 bytes an entry.
 type constants []byte
 
 // offset returns where the 32 bytes made by repeating pattern are kept.
