@@ -88,10 +88,16 @@ func FreeAddr(t testing.TB) string {
 	return listener.Addr().String()
 }
 
+// findMosquitto looks outside an ordinary user's PATH too, where Debian installs it.
 func findMosquitto(t testing.TB) string {
 	t.Helper()
-	// Debian installs it outside an ordinary user's PATH.
-	for _, name := range []string{"mosquitto", "/usr/sbin/mosquitto"} {
+	return Program(t, "mosquitto", "/usr/sbin/mosquitto")
+}
+
+// Program returns the path of the first of names that is installed. If none is, t is skipped, or fails if CI is "true".
+func Program(t testing.TB, names ...string) string {
+	t.Helper()
+	for _, name := range names {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
@@ -100,6 +106,6 @@ func findMosquitto(t testing.TB) string {
 	if os.Getenv("CI") == "true" {
 		stop = t.Fatal
 	}
-	stop("mosquitto is not installed; `make test` installs it")
+	stop(names[0], "is not installed; `make test` installs it")
 	return ""
 }
