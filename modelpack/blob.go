@@ -1,36 +1,34 @@
 package modelpack
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"reflect"
+	"runtime"
+	"slices"
 
 	"github.com/fxamacker/cbor/v2"
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/sync/errgroup"
 
 	"turnsight/infer"
 )
 
 const (
-	// MaxBlobBytes bounds a blob: about 70,000 views, or five times that when stripped.
-	MaxBlobBytes = 256 << 20
-	// A part may unpack to expansion times its size, plus slack. Real ones stay under twice.
+	// A part may unpack to expansion times its size, plus its share of slack. Real ones stay under twice.
 	expansion, slack = 8, 4 << 20
 	// maxItems bounds any one list in a part.
 	maxItems = 1 << 20
+	// classesPerPart is how many classes are packed together. Parts are unpacked on every core.
+	classesPerPart = 256
 )
 
-var magic = [8]byte{'T', 'U', 'R', 'N', 'S', 'G', 'H', 'T'}
-
-// header starts a blob. The two parts follow, each a zstd frame of CBOR, and
-// then the SHA-256 of all that came before.
-type header struct {
-	Magic             [8]byte
-	Format            uint32
-	Running, Teaching uint32 // bytes
+// extras returns the address of each optional field of db by the tag of its
+// part. Such a field is a pointer, and a blob leaves out one that is nil.
+func (db *Database) extras() map[string]any {
+	return map[string]any{teachingTag: &db.Teaching}
 }
 
 // Encode returns the blob form. The same database always gives the same bytes.
@@ -38,65 +36,67 @@ func Encode(db *Database) ([]byte, error) {
 	if err := db.Validate(); err != nil {
 		return nil, err
 	}
-	running, err := pack(&db.Parameters)
-	if err != nil {
-		return nil, err
+	head, tabled := db.Parameters, db.Classes
+	if head.Classes = nil; db.IsThesis() {
+		head, tabled = db.Parameters, nil
 	}
-	var teaching []byte
-	if db.Teaching != nil {
-		if teaching, err = pack(db.Teaching); err != nil {
-			return nil, err
+	var tags []string
+	var writers []func() ([]byte, error)
+	add := func(tag string, write func() ([]byte, error)) {
+		tags, writers = append(tags, tag), append(writers, write)
+	}
+	add(headTag, func() ([]byte, error) { return marshal(&head) })
+	for classes := range slices.Chunk(tabled, classesPerPart) {
+		add(classesTag, func() ([]byte, error) { return writeClasses(classes), nil })
+	}
+	extras := db.extras()
+	for _, tag := range append(slices.DeleteFunc(slices.Sorted(maps.Keys(extras)), isTeaching), teachingTag) {
+		if !reflect.ValueOf(extras[tag]).Elem().IsNil() {
+			add(tag, func() ([]byte, error) { return marshal(extras[tag]) })
 		}
 	}
-	blob, err := binary.Append(nil, binary.LittleEndian, header{magic, Format, uint32(len(running)), uint32(len(teaching))})
-	if err != nil {
+
+	parts := make([]part, len(tags))
+	if err := eachPart(len(parts), func(i int) error {
+		plain, err := writers[i]()
+		if err == nil {
+			parts[i].tag = tags[i]
+			parts[i].packed, err = compress(plain, len(parts))
+		}
+		return err
+	}); err != nil {
 		return nil, err
 	}
-	blob = append(append(blob, running...), teaching...)
-	if len(blob)+sha256.Size > MaxBlobBytes {
-		return nil, fmt.Errorf("the model would be over the limit of %d MB; keep fewer views with --views, or use --strip", MaxBlobBytes>>20)
-	}
-	sum := sha256.Sum256(blob)
-	return append(blob, sum[:]...), nil
+	return join(parts)
 }
 
-func pack(part any) ([]byte, error) {
+func isTeaching(tag string) bool { return tag == teachingTag }
+
+// eachPart runs on every core, and returns the error of the earliest part to have one.
+func eachPart(n int, do func(i int) error) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	errs := make([]error, n)
+	for i := range n {
+		group.Go(func() error { errs[i] = do(i); return nil })
+	}
+	return cmp.Or(group.Wait(), cmp.Or(errs...))
+}
+
+func marshal(record any) ([]byte, error) {
 	// JSON cannot tell a nil list from an empty one, so the blob must not either.
 	mode, err := cbor.EncOptions{NilContainers: cbor.NilContainerAsEmpty}.EncMode()
 	if err != nil {
 		return nil, err
 	}
-	plain, err := mode.Marshal(part)
-	if err != nil {
-		return nil, err
-	}
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedBetterCompression))
-	if err != nil {
-		return nil, err
-	}
-	packed := encoder.EncodeAll(plain, nil)
-	if len(plain) > unpackLimit(packed) {
-		return nil, errors.New("the model is too large or too repetitive to be packed; remove duplicate classes, or keep fewer views with --views")
-	}
-	return packed, encoder.Close()
+	return mode.Marshal(record)
 }
 
-func unpackLimit(packed []byte) int { return min(expansion*len(packed)+slack, 2*MaxBlobBytes) }
-
-func unpack(packed []byte, part any) error {
-	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(uint64(unpackLimit(packed))))
-	if err != nil {
-		return err
-	}
-	defer decoder.Close()
+func unmarshal(plain []byte, record any) error {
 	mode, err := cbor.DecOptions{
 		MaxArrayElements: maxItems, IndefLength: cbor.IndefLengthForbidden, TagsMd: cbor.TagsForbidden,
 		ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
 	}.DecMode()
-	if err != nil {
-		return err
-	}
-	plain, err := decoder.DecodeAll(packed, nil)
 	if err == nil {
 		err = mode.Wellformed(plain)
 	}
@@ -104,67 +104,101 @@ func unpack(packed []byte, part any) error {
 		err = screenCBOR(plain)
 	}
 	if err == nil {
-		err = mode.Unmarshal(plain, part)
+		err = mode.Unmarshal(plain, record)
 	}
-	if err != nil {
-		return fmt.Errorf("the model is malformed (%w); build it again", err)
-	}
-	return nil
+	return err
 }
 
-// split checks a blob's frame and returns its parts.
-func split(blob []byte) (running, teaching []byte, err error) {
-	var h header
-	start, err := binary.Decode(blob, binary.LittleEndian, &h)
-	switch size := int64(start) + int64(h.Running) + int64(h.Teaching) + sha256.Size; {
-	case !bytes.HasPrefix(magic[:], blob[:min(len(blob), len(magic))]):
-		return nil, nil, errors.New("not a Turnsight model; make one with `pack build VIEWS -o MODEL`")
-	case err == nil && h.Format > Format:
-		return nil, nil, checkFormat(int(h.Format))
-	case len(blob) > MaxBlobBytes:
-		return nil, nil, fmt.Errorf("the model is over the limit of %d MB", MaxBlobBytes>>20)
-	case err != nil || int64(len(blob)) < size:
-		return nil, nil, fmt.Errorf("the model is truncated at %d bytes; copy or build it again", len(blob))
-	case int64(len(blob)) > size || h.Format == 0 || sha256.Sum256(blob[:size-sha256.Size]) != [sha256.Size]byte(blob[size-sha256.Size:]):
-		return nil, nil, errors.New("the model is damaged, as its checksum does not match; copy or build it again")
+// unpackLimit is the most that one of so many parts may unpack to.
+func unpackLimit(packed []byte, parts int) int {
+	// Format 1 gave each of its two parts the whole slack, and a small model has three.
+	const fewParts = 3
+	return min(expansion*len(packed)+slack*fewParts/max(parts, fewParts), 2*MaxBlobBytes)
+}
+
+func compress(plain []byte, parts int) ([]byte, error) {
+	// The numbers seldom repeat, so a harder search for matches gains nothing and slows unpacking.
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest),
+		zstd.WithAllLitEntropyCompression(true), zstd.WithEncoderCRC(false))
+	if err != nil {
+		return nil, err
 	}
-	parts := blob[start : len(blob)-sha256.Size]
-	return parts[:h.Running], parts[h.Running:], nil
+	packed := encoder.EncodeAll(plain, nil)
+	// Stripping leaves fewer parts, and so a higher limit.
+	if len(plain) > unpackLimit(packed, parts) {
+		return nil, errors.New("the model is too large or too repetitive to be packed; remove duplicate classes, or keep fewer views with --views")
+	}
+	return packed, encoder.Close()
+}
+
+func decompress(packed []byte, parts int) ([]byte, error) {
+	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(uint64(unpackLimit(packed, parts))))
+	if err != nil {
+		return nil, err
+	}
+	defer decoder.Close()
+	return decoder.DecodeAll(packed, nil)
+}
+
+// unpack returns what a blob holds, not yet validated, and the model's hash.
+func unpack(blob []byte, withTeaching bool) (db *Database, hash string, err error) {
+	c, err := split(blob)
+	if err != nil {
+		return nil, "", err
+	}
+	db = &Database{Format: c.format}
+	unread := db.extras()
+	unread[headTag] = &db.Parameters
+	records, tabled := make([]any, len(c.parts)), make([][]infer.Class, len(c.parts))
+	for i, p := range c.parts {
+		if records[i] = unread[p.tag]; records[i] == nil && p.tag != classesTag {
+			return nil, "", malformed(fmt.Errorf("the part %q is unknown or repeated", p.tag))
+		}
+		delete(unread, p.tag)
+	}
+	if err := eachPart(len(c.parts), func(i int) error {
+		if isTeaching(c.parts[i].tag) && !withTeaching {
+			return nil
+		}
+		plain, err := decompress(c.parts[i].packed, len(c.parts))
+		if err != nil {
+			return err
+		}
+		if records[i] != nil {
+			return unmarshal(plain, records[i])
+		}
+		tabled[i], err = readClasses(plain)
+		return err
+	}); err != nil {
+		return nil, "", malformed(err)
+	}
+	db.Classes = append(db.Classes, slices.Concat(tabled...)...)
+	return db, c.hash, nil
+}
+
+func malformed(cause error) error {
+	return fmt.Errorf("the model is malformed (%w); build it again", cause)
 }
 
 // Decode returns the model in a blob, ready to run. It leaves the teaching part packed.
 func Decode(blob []byte) (*infer.Model, error) {
-	running, _, err := split(blob)
+	db, hash, err := unpack(blob, false)
 	if err != nil {
 		return nil, err
 	}
-	var parameters infer.Parameters
-	if err := unpack(running, &parameters); err != nil {
-		return nil, err
-	}
-	model, err := infer.NewModel(parameters)
+	model, err := infer.NewModel(db.Parameters)
 	if err != nil {
 		return nil, err
 	}
-	sum := sha256.Sum256(running)
-	model.Hash = hex.EncodeToString(sum[:8])
+	model.Hash = hash
 	return model, nil
 }
 
 // DecodeDatabase returns all that is in a blob.
 func DecodeDatabase(blob []byte) (*Database, error) {
-	running, teaching, err := split(blob)
+	db, _, err := unpack(blob, true)
 	if err != nil {
 		return nil, err
-	}
-	db := &Database{Format: Format}
-	if err := unpack(running, &db.Parameters); err != nil {
-		return nil, err
-	}
-	if len(teaching) > 0 {
-		if err := unpack(teaching, &db.Teaching); err != nil {
-			return nil, err
-		}
 	}
 	return db.checked()
 }

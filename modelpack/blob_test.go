@@ -8,20 +8,89 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/fxamacker/cbor/v2"
 	"github.com/klauspost/compress/zstd"
 
+	"turnsight/infer"
 	"turnsight/modelpack"
 )
 
-// seal frames two parts as docs/model-format.md says, without the package's help.
+// seal frames the two parts of format 1 as docs/model-format.md says, without the package's help.
 func seal(format uint32, running, teaching []byte) []byte {
 	blob := must(binary.Append([]byte("TURNSGHT"), binary.LittleEndian, []uint32{format, uint32(len(running)), uint32(len(teaching))}))
 	blob = slices.Concat(blob, running, teaching)
 	sum := sha256.Sum256(blob)
 	return append(blob, sum[:]...)
+}
+
+// tagged is a part of format 2, unpacked.
+type tagged struct {
+	tag   string
+	plain []byte
+}
+
+func sized(content []byte) []byte {
+	return append(binary.LittleEndian.AppendUint32(nil, uint32(len(content))), content...)
+}
+
+// sealTagged does the same for format 2.
+func sealTagged(parts ...tagged) []byte {
+	blob := []byte("TURNSGHT\x02\x00\x00\x00")
+	for _, p := range parts {
+		blob = slices.Concat(blob, []byte(p.tag), sized(compress(p.plain)))
+	}
+	blob = append(blob, "SUMS\x20\x00\x00\x00"...)
+	sum := sha256.Sum256(blob)
+	return append(blob, sum[:]...)
+}
+
+// tableOf lays classes out as the manual says.
+func tableOf(classes []infer.Class) []byte {
+	var fields, text, templates []byte
+	var alphas [4][]byte
+	put := func(values ...any) {
+		for _, value := range values {
+			switch v := value.(type) {
+			case int:
+				fields = binary.AppendUvarint(fields, uint64(v))
+			case string:
+				fields, text = binary.AppendUvarint(fields, uint64(len(v))), append(text, v...)
+			default:
+				fields = must(binary.Append(fields, binary.LittleEndian, v))
+			}
+		}
+	}
+	put(len(classes))
+	for _, c := range classes {
+		put(c.Name, c.Radius, c.TemplateRadius, c.SizeSlack, c.Handed, c.NeedsColour, len(c.Limits))
+		for _, l := range c.Limits {
+			put(string(l.Trait), l.Low, l.High)
+		}
+		put(len(c.Objects))
+		for _, o := range c.Objects {
+			put(o.Name, len(o.Aspects))
+			for _, a := range o.Aspects {
+				put(a.Weight, len(a.Alpha), len(a.Views))
+				for i, b := range must(binary.Append(nil, binary.LittleEndian, a.Alpha)) {
+					alphas[i%4] = append(alphas[i%4], b)
+				}
+				for _, v := range a.Views {
+					put(v.Name, v.Symmetry, v.Size, v.Template.Unit)
+					templates = must(binary.Append(templates, binary.LittleEndian, v.Template.Values))
+				}
+			}
+		}
+	}
+	return slices.Concat(sized(fields), sized(text), sized(alphas[0]), sized(alphas[1]), sized(alphas[2]), sized(alphas[3]), sized(templates))
+}
+
+func taggedParts() (head, classes, teaching tagged) {
+	db := sampleDatabase()
+	classes, db.Classes = tagged{"CLAS", tableOf(db.Classes)}, nil
+	return tagged{"HEAD", must(cbor.Marshal(db.Parameters))}, classes, tagged{"TEAC", must(cbor.Marshal(db.Teaching))}
 }
 
 var compressor = must(zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest)))
@@ -43,9 +112,40 @@ func wantBlobRefused(t *testing.T, blob []byte, want string) {
 
 func TestBlobFollowsTheManual(t *testing.T) {
 	running, teaching := plainParts()
-	got := must(modelpack.DecodeDatabase(seal(1, compress(running), compress(teaching))))
-	if !reflect.DeepEqual(got, sampleDatabase()) || !bytes.Equal(must(modelpack.Encode(got)), sampleBlob()) {
-		t.Error("a blob made by the manual is another model")
+	head, classes, taught := taggedParts()
+	for format, blob := range map[int][]byte{1: seal(1, compress(running), compress(teaching)), 2: sealTagged(head, classes, taught)} {
+		got, want := must(modelpack.DecodeDatabase(blob)), sampleDatabase()
+		if want.Format = format; !reflect.DeepEqual(got, want) || !bytes.Equal(must(modelpack.Encode(got)), sampleBlob()) {
+			t.Errorf("a blob of format %d made by the manual is another model", format)
+		}
+	}
+}
+
+// A field that is added to a class must be added to its table too.
+func TestManyClassesKeepTheirOrderAndEveryField(t *testing.T) {
+	db := sampleDatabase()
+	for record, fields := range map[reflect.Type]int{
+		reflect.TypeFor[infer.Class](): 9, reflect.TypeFor[infer.Limit](): 3, reflect.TypeFor[infer.Object](): 2,
+		reflect.TypeFor[infer.Aspect](): 3, reflect.TypeFor[infer.View](): 5,
+	} {
+		if record.NumField() != fields {
+			t.Errorf("%v has %d fields, and the table was written for %d", record, record.NumField(), fields)
+		}
+	}
+	for i := range 700 {
+		class := db.Classes[i%2]
+		class.Name, class.Handed, class.NeedsColour = strconv.Itoa(i), i%3 == 0, i%5 == 0
+		db.Classes = append(db.Classes, class)
+	}
+	if !reflect.DeepEqual(must(modelpack.DecodeDatabase(must(modelpack.Encode(db)))), db) {
+		t.Error("the blob holds another model")
+	}
+}
+
+func TestEveryCutOfATableIsRefused(t *testing.T) {
+	head, classes, _ := taggedParts()
+	for n := 0; n < len(classes.plain); n += 7 {
+		wantBlobRefused(t, sealTagged(head, tagged{"CLAS", classes.plain[:n]}), "malformed")
 	}
 }
 
@@ -70,12 +170,11 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 }
 
 func TestBitFlipsAreRefused(t *testing.T) {
-	const headerBits = 20 * 8
 	blob, rng := sampleBlob(), rand.New(rand.NewPCG(1, 2))
 	for i := range 3000 {
 		bit, want := i, "; " // Whatever a damaged header is taken for, the error has a way out.
-		if i >= headerBits {
-			bit, want = headerBits+rng.IntN(8*len(blob)-headerBits), "checksum"
+		if i >= 20*8 {
+			bit, want = 20*8+rng.IntN(8*len(blob)-20*8), "copy or build it again"
 		}
 		blob[bit/8] ^= 1 << (bit % 8)
 		wantBlobRefused(t, blob, want)
@@ -87,8 +186,14 @@ func TestForeignBlobsAreRefused(t *testing.T) {
 	running, _ := plainParts()
 	invalid := sampleDatabase()
 	invalid.Classes[1].Radius = -1
+	head, classes, teaching := taggedParts()
 	for want, blob := range map[string][]byte{
-		"format 2, and this Turnsight reads up to 1; upgrade": seal(2, compress(running), nil),
+		`"MORE" is unknown`:     sealTagged(head, classes, tagged{"MORE", nil}),
+		"repeated":              sealTagged(head, head, classes),
+		"checksum":              sealTagged(head, teaching, classes),
+		"$.classes: is missing": sealTagged(head),
+		"own counts":            sealTagged(head, tagged{"CLAS", slices.Concat(sized([]byte{0xff, 0xff, 0xff, 0x7f}), make([]byte, 6*4))}),
+		"format 3, and this Turnsight reads up to 2; upgrade": seal(3, compress(running), nil),
 		"damaged":               seal(0, compress(running), nil),
 		"not a Turnsight model": sampleJSON(),
 		"over the limit":        append(sampleBlob(), make([]byte, modelpack.MaxBlobBytes)...),
@@ -155,8 +260,10 @@ func FuzzBlob(f *testing.F) {
 	running, teaching := plainParts()
 	f.Add(running, teaching)
 	f.Add(running, []byte{})
+	head, classes, _ := taggedParts()
+	f.Add(classes.plain, []byte{})
 	f.Fuzz(func(t *testing.T, running, teaching []byte) {
-		for _, blob := range [][]byte{running, seal(1, running, teaching), seal(1, compress(running), compress(teaching))} {
+		for _, blob := range [][]byte{running, seal(1, running, teaching), seal(1, compress(running), compress(teaching)), sealTagged(head, tagged{"CLAS", running})} {
 			if model, err := modelpack.Decode(blob); err == nil {
 				wantSaneAnswer(t, model)
 			}

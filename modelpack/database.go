@@ -20,8 +20,8 @@ import (
 	"turnsight/mixture"
 )
 
-// Format is the version of both forms.
-const Format = 1
+// Format is the version in which both forms are written. Every earlier one is read.
+const Format = 2
 
 // Database is a whole model.
 type Database struct {
@@ -127,7 +127,7 @@ func checkFormat(format int) error {
 	case format > Format:
 		return fmt.Errorf("the model has format %d, and this Turnsight reads up to %d; upgrade Turnsight", format, Format)
 	case format < 1:
-		return fmt.Errorf("the format must be %d", Format)
+		return fmt.Errorf("the format must be from 1 to %d", Format)
 	}
 	return nil
 }

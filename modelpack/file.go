@@ -42,7 +42,9 @@ func OpenBoth(path string) (*Database, *infer.Model, error) {
 		model, err := Load(path)
 		return db, model, err
 	}
-	blob, err := Encode(&Database{Format: db.Format, Parameters: db.Parameters})
+	stripped := *db
+	stripped.Teaching = nil
+	blob, err := Encode(&stripped)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -63,8 +63,8 @@ func edited(t *testing.T, path, value string) []byte {
 func TestFaultsAreRefusedWithTheirPath(t *testing.T) {
 	const aspect = "$.classes[1].objects[0].aspects[0]"
 	for _, c := range []struct{ path, value, want string }{
-		{"$.format", "2", "the model has format 2"},
-		{"$.format", "0", "the format must be 1"},
+		{"$.format", "3", "the model has format 3"},
+		{"$.format", "0", "the format must be from 1 to 2"},
 		{"$.format", `"1"`, "must be a whole number"},
 		{"$.descriptor", `"sift"`, `is "sift"`},
 		{"$.geometry.framing", `"loose"`, `is "loose"`},
@@ -114,7 +114,7 @@ func TestDamagedDatabasesAreRefused(t *testing.T) {
 	for want, damaged := range map[string][]byte{
 		"$.classes[0].objects[0].aspects[*].weight: the weights add up": edited(t, "$.classes[0].objects[0].aspects[0].weight", "0.01"),
 		`$.teaching.ignore[0]: is "color"`:                              edited(t, "$.teaching.ignore", `["color"]`),
-		"upgrade Turnsight":                                             []byte(`{"parts": null, "format": 2}`),
+		"upgrade Turnsight":                                             []byte(`{"parts": null, "format": 3}`),
 		"not JSON at line 2":                                            bytes.Replace(text, []byte(`"format"`), []byte("format"), 1),
 		"duplicate":                                                     bytes.Replace(text, []byte("{"), []byte(`{"format": 1,`), 1),
 		"invalid UTF-8":                                                 must(charmap.Windows1252.NewEncoder().Bytes(text)),

@@ -1,6 +1,7 @@
 package modelpack_test
 
 import (
+	"reflect"
 	"testing"
 
 	"turnsight/infer"
@@ -10,12 +11,27 @@ import (
 	"turnsight/segment"
 )
 
-// The file holds two generated parts, as format 1 was first written. It must never be made again.
+// Each file holds two generated parts, as its format was first written. None may ever be made again.
 func TestAReleasedModelStillRunsAndCanBeChanged(t *testing.T) {
-	const path = "testdata/format-1.model"
+	for path, hash := range map[string]string{"testdata/format-1.model": "d568d5a52dda4274", "testdata/format-2.model": "f99f035347eefefd"} {
+		t.Run(path, func(t *testing.T) { runAndChange(t, path, hash) })
+	}
+}
+
+func TestBothReleasedFormatsHoldOneModel(t *testing.T) {
+	first, second := must(modelpack.Open("testdata/format-1.model")), must(modelpack.Open("testdata/format-2.model"))
+	if first.Format != 1 || second.Format != 2 || !reflect.DeepEqual(first.Parameters, second.Parameters) || !reflect.DeepEqual(first.Teaching, second.Teaching) {
+		t.Error("they differ")
+	}
+}
+
+func runAndChange(t *testing.T, path, hash string) {
 	model, err := modelpack.Load(path)
 	if err != nil {
 		t.Fatal(err)
+	}
+	if model.Hash != hash {
+		t.Errorf("the hash is %s, and was %s", model.Hash, hash)
 	}
 	rig, finder, recogniser := synth.DefaultRig(), segment.NewFinder(), infer.NewRecogniser(model, infer.Options{})
 	scene := rig.Scene()
