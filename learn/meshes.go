@@ -107,3 +107,13 @@ func contrasting(picture frame.Frame, region *frame.Region) [frame.Channels]uint
 	}
 	return [...]uint8{dark, dark, dark}
 }
+
+// byOutline reports whether most classes have a mesh with no colours of its own. The mixtures then go by the outline, which
+// a mesh gives exactly. Shading depends on the light and the finish, and even varied drawings of it do not pass for photos.
+func (l *lesson) byOutline() bool {
+	painted := 0
+	for _, class := range byClass(l.views) {
+		painted += oneIf(slices.ContainsFunc(class, func(v *taught) bool { return v.Rendered && v.Grey }))
+	}
+	return 2*painted > len(l.classes)
+}
