@@ -39,7 +39,7 @@ func FitThesis(ctx context.Context, family mixture.Family, thesis *modelpack.The
 		class := l.bareClass(plan, c, nobody)
 		class.Set = new(l.setRule(members, plan.tunings[c]))
 		for _, i := range members {
-			class.Objects = append(class.Objects, objectOf(&l.Sets[i], l.fits[plan.tunings[c]][i].Fitted))
+			class.Objects = append(class.Objects, mixtureObject(&l.Sets[i], l.fits[plan.tunings[c]][i].Fitted))
 		}
 		db.Classes = append(db.Classes, class)
 	}
@@ -84,7 +84,7 @@ func (l *setLesson) setRule(members []int, tuning infer.Tuning) infer.SetRule {
 	}
 }
 
-func objectOf(set *modelpack.TaughtSet, fitted mixture.Fitted) infer.Object {
+func mixtureObject(set *modelpack.TaughtSet, fitted mixture.Fitted) infer.Object {
 	object := infer.Object{Name: set.Object}
 	for _, term := range fitted.Terms {
 		object.Aspects = append(object.Aspects, aspectOf(term))
