@@ -3,6 +3,7 @@ package learn
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -29,6 +30,15 @@ func planted(within, between float64, sizes ...int) (matrix [][]float64) {
 	return matrix
 }
 
+func TestOtherKindsDoNotChangeAKindsGroups(t *testing.T) {
+	for _, kinds := range []int{1, 2, 8, 40} {
+		groups := partition(planted(2.6, 2.8, slices.Repeat([]int{6}, kinds)...), 0)
+		if len(groups) != kinds || slices.ContainsFunc(groups, func(g []int) bool { return g[0]/6 != g[len(g)-1]/6 }) {
+			t.Errorf("%d kinds of 6: got %v", kinds, groups)
+		}
+	}
+}
+
 func TestPartition(t *testing.T) {
 	for name, c := range map[string]struct {
 		matrix [][]float64
@@ -38,6 +48,7 @@ func TestPartition(t *testing.T) {
 		"close kinds":       {planted(2.6, 2.8, 4, 5), 0, "[[4 5 6 7 8] [0 1 2 3]]"},
 		"a lone stranger":   {planted(2, 4, 1, 3), 0, "[[1 2 3] [0]]"},
 		"all different":     {planted(2, 4, 1, 1, 1), 0, "[[0] [1] [2]]"},
+		"tight pairs":       {planted(1, 3.1, 3, 2), 0, "[[0 1 2] [3 4]]"},
 		"one kind":          {planted(2, 4, 4), 0, "[[0 1 2 3]]"},
 		"one object":        {planted(2, 4, 1), 0, "[[0]]"},
 		"copies":            {[][]float64{{0, 0, 0}, {0, 0, 0}, {0, 0, 0}}, 0, "[[0 1 2]]"},
