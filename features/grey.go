@@ -95,8 +95,8 @@ func greyAxis(centre, radius float64, pixels int, gain float32) axis {
 // Describe fills out for a region of f.
 func (g *GreyDescriber) Describe(out *Magnitudes, f frame.Frame, r *frame.Region) {
 	radius := discGyrations * measure(r).gyration()
-	stride := simd.RoundUp(frame.Channels*r.Box.W, simd.BlendBlock)
-	top, bottom := g.reduceRows(f, r, greyAxis(r.Centre.Y-float64(r.Box.Y), radius, r.Box.H, 1.0/255), stride)
+	stride := simd.RoundUp(r.Box.W, simd.GreyBlock)
+	top, bottom := g.reduceRows(f, r, greyAxis(r.Centre.Y-float64(r.Box.Y), radius, r.Box.H, 1.0/255/simd.GreyUnit), stride)
 	g.reduceColumns(greyAxis(r.Centre.X-float64(r.Box.X), radius, r.Box.W, 1), top, bottom, stride)
 
 	b := sharedGreyBasis()
@@ -133,7 +133,7 @@ func MeanColour(f frame.Frame, r *frame.Region) (mean [frame.Channels]float32) {
 // Order 6 cannot see what lies between them.
 const sampledPitch = 5
 
-// reduceRows blends the object's rows into the patch's, and returns the range of those that hold any.
+// reduceRows blends the object's rows into the patch's, as grey, and returns the range of those that hold any.
 // A row is masked just before it is needed, so that it is still in the first-level cache.
 func (g *GreyDescriber) reduceRows(f frame.Frame, r *frame.Region, down axis, stride int) (top, bottom int) {
 	g.blended = simd.Sized(g.blended, stride*greyGrid)
@@ -153,50 +153,41 @@ func (g *GreyDescriber) reduceRows(f frame.Frame, r *frame.Region, down axis, st
 			g.weights = simd.Sized(g.weights, end-start)
 			down.weigh(g.weights, 1, row, start, end)
 		}
-		g.masked = simd.Sized(g.masked, stride*len(g.weights))
+		g.masked = simd.Sized(g.masked, frame.Channels*stride*len(g.weights))
 		clear(g.masked)
 		for len(runs) > 0 && int(runs[0].Y) < r.Box.Y+start {
 			runs = runs[1:]
 		}
 		for tap, rest := 0, runs; tap < len(g.weights); tap++ {
-			y, masked := r.Box.Y+start+tap*step, g.masked[tap*stride:]
+			y, masked := r.Box.Y+start+tap*step, g.masked[frame.Channels*stride*tap:]
 			for ; len(rest) > 0 && int(rest[0].Y) <= y; rest = rest[1:] {
 				if run := rest[0]; int(run.Y) == y {
 					copy(masked[frame.Channels*(int(run.X0)-r.Box.X):], f.Row(y)[frame.Channels*run.X0:frame.Channels*run.X1])
 				}
 			}
 		}
-		simd.Blend(g.blended[row*stride:][:stride], g.masked, g.weights)
+		simd.BlendGrey(g.blended[row*stride:][:stride], g.masked, g.weights)
 	}
 	return top, bottom
 }
 
-// reduceColumns multiplies by a banded matrix, which turns blue, green and red into grey as well.
+// reduceColumns multiplies by a banded matrix.
 func (g *GreyDescriber) reduceColumns(across axis, top, bottom, stride int) {
-	const step = frame.Channels * simd.Lanes
 	clear(g.plane[:])
 	for column := 0; column < greyGrid; column += simd.Lanes {
 		start, end := across.covers(column, column+simd.Lanes)
 		if start >= end {
 			continue
 		}
-		g.weights = simd.Sized(g.weights, (end-start)*step)
+		g.weights = simd.Sized(g.weights, (end-start)*simd.Lanes)
 		clear(g.weights)
 		for lane := range simd.Lanes {
-			from, to := across.covers(column+lane, column+lane+1)
-			if from >= to {
-				continue
-			}
-			own := g.weights[(from-start)*step+lane:]
-			across.weigh(own, step, column+lane, from, to)
-			for i := range to - from {
-				w := own[i*step:][:2*simd.Lanes+1]
-				w[0], w[simd.Lanes], w[2*simd.Lanes] = 0.114*w[0], 0.587*w[0], 0.299*w[0] // ITU-R BT.601
+			if from, to := across.covers(column+lane, column+lane+1); from < to {
+				across.weigh(g.weights[(from-start)*simd.Lanes+lane:], simd.Lanes, column+lane, from, to)
 			}
 		}
-		values := frame.Channels * (end - start)
 		simd.Multiply(simd.Over(&g.plane[top][column], bottom-top, simd.Lanes, greyGrid),
-			simd.Over(&g.blended[top*stride+frame.Channels*start], bottom-top, values, stride), simd.Dense(g.weights, values, simd.Lanes))
+			simd.Over(&g.blended[top*stride+start], bottom-top, end-start, stride), simd.Dense(g.weights, end-start, simd.Lanes))
 	}
 }
 
