@@ -2,14 +2,10 @@ package report
 
 import (
 	"bytes"
-	_ "embed"
 	"fmt"
-	"html/template"
 	"image/color"
-	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/palette"
 	"gonum.org/v1/plot/plotter"
@@ -20,9 +16,6 @@ import (
 	"turnsight/features"
 	"turnsight/learn"
 )
-
-//go:embed objects.html
-var objectsLayout string
 
 // SymmetryText puts a symmetry into words.
 func SymmetryText(order *int) string {
@@ -39,18 +32,7 @@ func SymmetryText(order *int) string {
 
 // WriteObjects saves a page that shows each object of the model called title.
 func WriteObjects(path, title string, portraits []*learn.Portrait) error {
-	var html bytes.Buffer
-	t, err := template.New("objects").Funcs(template.FuncMap{"inline": inline, "symmetry": SymmetryText, "moments": drawMoments}).Parse(objectsLayout)
-	if err == nil {
-		err = t.Execute(&html, map[string]any{"Title": title, "Portraits": portraits})
-	}
-	if err == nil {
-		err = renameio.WriteFile(path, html.Bytes(), 0o666, renameio.WithTempDir(filepath.Dir(path)))
-	}
-	if err != nil {
-		return fmt.Errorf("writing the report %s: %w", path, err)
-	}
-	return nil
+	return writeHTML(path, "objects.html", map[string]any{"Title": title, "Portraits": portraits})
 }
 
 // drawMoments returns, as SVG, each magnitude from view to view, with a mark under the views that were kept.

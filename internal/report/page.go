@@ -1,21 +1,10 @@
 package report
 
 import (
-	"bytes"
-	_ "embed"
-	"encoding/base64"
-	"fmt"
-	"html/template"
-	"path/filepath"
 	"slices"
-
-	"github.com/google/renameio/v2"
 
 	"turnsight/learn"
 )
-
-//go:embed page.html
-var layout string
 
 // page is what the template shows.
 type page struct {
@@ -36,26 +25,11 @@ type gallery struct {
 }
 
 // Write saves the page for an evaluation of the folder called title.
-func Write(path, title string, e *learn.Evaluation) error {
-	html, err := render(title, e)
-	if err == nil {
-		err = renameio.WriteFile(path, html, 0o666, renameio.WithTempDir(filepath.Dir(path)))
-	}
-	if err != nil {
-		return fmt.Errorf("writing the report %s: %w", path, err)
-	}
-	return nil
-}
-
-func render(title string, e *learn.Evaluation) ([]byte, error) {
-	t, err := template.New("page").Funcs(template.FuncMap{"percent": percent, "inline": inline}).Parse(layout)
-	if err != nil {
-		return nil, err
-	}
+func Write(path, title string, e *learn.Evaluation) (err error) {
 	p := page{Evaluation: e, Title: title, Figures: figuresOf(&e.Tally), Matrix: matrixOf(e)}
 	if len(e.Curve) > 0 {
 		if p.Plot, err = drawCurve(e.Curve); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	for _, g := range []gallery{
@@ -68,12 +42,5 @@ func render(title string, e *learn.Evaluation) ([]byte, error) {
 			p.Galleries = append(p.Galleries, g)
 		}
 	}
-	var html bytes.Buffer
-	err = t.Execute(&html, p)
-	return html.Bytes(), err
-}
-
-// inline makes a picture part of the page. Base64 cannot break out of an attribute.
-func inline(format string, picture []byte) template.URL {
-	return template.URL("data:image/" + format + ";base64," + base64.StdEncoding.EncodeToString(picture))
+	return writeHTML(path, "page.html", p)
 }

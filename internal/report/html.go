@@ -1,0 +1,38 @@
+package report
+
+import (
+	"bytes"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+//go:embed *.html
+var layouts embed.FS
+
+// writeHTML fills in a layout, and saves it whole or not at all.
+func writeHTML(path, layout string, content any) error {
+	var html bytes.Buffer
+	t, err := template.New(layout).Funcs(template.FuncMap{
+		"percent": percent, "inline": inline, "symmetry": SymmetryText, "moments": drawMoments,
+	}).ParseFS(layouts, layout, "head.html")
+	if err == nil {
+		err = t.Execute(&html, content)
+	}
+	if err == nil {
+		err = renameio.WriteFile(path, html.Bytes(), 0o666, renameio.WithTempDir(filepath.Dir(path)))
+	}
+	if err != nil {
+		return fmt.Errorf("writing the report %s: %w", path, err)
+	}
+	return nil
+}
+
+// inline makes a picture part of the page. Base64 cannot break out of an attribute.
+func inline(format string, picture []byte) template.URL {
+	return template.URL("data:image/" + format + ";base64," + base64.StdEncoding.EncodeToString(picture))
+}
