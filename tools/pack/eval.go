@@ -56,17 +56,43 @@ func (c *evalCmd) Run(ctx context.Context) error {
 	if c.Sets || c.Recipe == thesisRecipe || subject != nil && subject.Model.IsThesis() {
 		return c.evaluateSets(ctx, subject, views)
 	}
+	return c.evaluatePictures(ctx, subject, views)
+}
+
+// runAndPrint shows an evaluation's progress, and then its result.
+func runAndPrint[R any](c *evalCmd, run func(learn.Options) (R, error), tables func(R) [][]string) (R, error) {
 	console := new(console)
-	result, err := evaluate(ctx, subject, views, c.options(console))
+	result, err := run(c.options(console))
 	console.clear()
-	if err != nil {
+	switch {
+	case err != nil:
+		return result, err
+	case c.JSON:
+		return result, printJSON(result)
+	}
+	return result, printColumns(tables(result)...)
+}
+
+func (c *evalCmd) evaluateSets(ctx context.Context, subject *learn.Subject, views string) error {
+	result, err := runAndPrint(c, func(options learn.Options) (*learn.SetEvaluation, error) {
+		return learn.EvaluateSets(ctx, subject, views, options)
+	}, report.SetTables)
+	if err != nil || c.Report == "" {
 		return err
 	}
-	if c.JSON {
-		err = printJSON(result)
-	} else {
-		err = printColumns(report.Tables(result)...)
+	if err = report.WriteSets(c.Report, result); err == nil {
+		fmt.Fprintln(os.Stderr, "ranks.csv, matrix.csv and matrix.png are in", c.Report)
 	}
+	return err
+}
+
+func (c *evalCmd) evaluatePictures(ctx context.Context, subject *learn.Subject, views string) error {
+	result, err := runAndPrint(c, func(options learn.Options) (*learn.Evaluation, error) {
+		if subject == nil {
+			return learn.CrossValidate(ctx, views, options)
+		}
+		return learn.Evaluate(ctx, *subject, views, options)
+	}, report.Tables)
 	if err != nil {
 		return err
 	}
@@ -96,11 +122,4 @@ func (c *evalCmd) subject() (*learn.Subject, error) {
 		return nil, err
 	}
 	return &learn.Subject{Model: model, Teaching: db.Teaching, Options: infer.Options{Scale: c.Scale}}, nil
-}
-
-func evaluate(ctx context.Context, subject *learn.Subject, views string, options learn.Options) (*learn.Evaluation, error) {
-	if subject == nil {
-		return learn.CrossValidate(ctx, views, options)
-	}
-	return learn.Evaluate(ctx, *subject, views, options)
 }

@@ -2,11 +2,9 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,8 +12,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"turnsight/infer"
-	"turnsight/internal/report"
-	"turnsight/learn"
 	"turnsight/mixture"
 	"turnsight/modelpack"
 )
@@ -121,26 +117,4 @@ func (in *inspection) thesisTables() [][]string {
 		fmt.Sprintf("recipe\t%s, %s, %s divergence", in.Recipe, in.Family, in.Divergence),
 		"teaching\t" + teaching,
 	}, classes}
-}
-
-// evaluateSets is pack eval for view sets.
-func (c *evalCmd) evaluateSets(ctx context.Context, subject *learn.Subject, views string) error {
-	console := new(console)
-	result, err := learn.EvaluateSets(ctx, subject, views, c.options(console))
-	console.clear()
-	if err != nil {
-		return err
-	}
-	if c.JSON {
-		err = printJSON(result)
-	} else {
-		err = printColumns(report.SetTables(result)...)
-	}
-	if err != nil || c.Report == "" {
-		return err
-	}
-	if err = report.WriteSets(c.Report, result); err == nil {
-		fmt.Fprintln(os.Stderr, "ranks.csv, matrix.csv and matrix.png are in", c.Report)
-	}
-	return err
 }
