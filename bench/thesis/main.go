@@ -5,7 +5,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,29 +43,6 @@ func (x *experiments) defaultRecipe(ctx context.Context) error {
 	heading("The default recipe on ETH-80", "Query", "Accuracy")
 	row("all 41 views", percent(*e.Accuracy))
 	row("8 views", percent(*e.FewAccuracy))
-	return nil
-}
-
-// cluster groups the objects without their classes. Purity is the share that are of their group's commonest class.
-func (x *experiments) cluster(ctx context.Context) error {
-	objects, err := learn.Scan(x.eth(), learn.Options{})
-	if err != nil {
-		return err
-	}
-	groups, err := learn.Cluster(ctx, objects, 0, learn.Options{})
-	if err != nil {
-		return err
-	}
-	pure := 0
-	for _, group := range groups {
-		counts := map[string]int{}
-		for _, object := range group {
-			counts[object.Class]++
-		}
-		pure += slices.Max(slices.Collect(maps.Values(counts)))
-	}
-	heading("Grouping ETH-80", "Groups found", "Purity")
-	row(fmt.Sprint(len(groups)), percent(float64(pure)/float64(len(objects))))
 	return nil
 }
 
