@@ -187,46 +187,19 @@ func BenchmarkAccuracyOnRenders(b *testing.B) {
 	}
 }
 
-// brick is a hollow toy brick, from its nominal sizes in millimetres.
-func brick(across, along int, height float64) string {
-	const pitch, wall = 8, 1.5
-	w, l := pitch*float64(across)-0.2, pitch*float64(along)-0.2
-	round := func(x, y float64, radii ...float64) (outline []float64) {
-		for back, radius := range radii { // A second radius runs back, which makes a tube.
-			ring := meshtest.Star(20, radius)
-			for i := range 21 {
-				outline = append(outline, x+ring[2*(i%20)], y+float64(1-2*back)*ring[2*(i%20)+1])
-			}
-		}
-		return outline
-	}
-	obj := meshtest.Prism(height-1, height, 0, 0, w, 0, w, l, 0, l) +
-		meshtest.Prism(0, height-1, 0, 0, w, 0, w, l, 0, l, 0, 0, wall, wall, wall, l-wall, w-wall, l-wall, w-wall, wall, wall, wall)
-	for i := range across * along {
-		x, y := pitch*float64(i%across)+3.9, pitch*float64(i/across)+3.9
-		obj += meshtest.Prism(height, height+1.7, round(x, y, 2.4)...)
-		if i >= across && across == 1 {
-			obj += meshtest.Prism(0, height-1, round(x, y-pitch/2, 1.6)...)
-		} else if i >= across && i%across > 0 {
-			obj += meshtest.Prism(0, height-1, round(x-pitch/2, y-pitch/2, 3.25, 2.4)...)
-		}
-	}
-	return obj
-}
-
 // BenchmarkAccuracyOnPhotos teaches bricks from meshes, and shows real photos of them. The other kinds are strangers.
 func BenchmarkAccuracyOnPhotos(b *testing.B) {
 	root, bricks := testkit.Shared(b, "data/lego"), map[string]string{}
 	for kind, height := range map[string]float64{"Brick": 9.6, "Plate": 3.2} {
 		for _, size := range [][2]int{{1, 1}, {1, 2}, {1, 3}, {1, 4}, {2, 2}, {2, 3}, {2, 4}} {
-			bricks[fmt.Sprintf("%s_%dx%d", kind, size[0], size[1])] = brick(size[0], size[1], height)
+			bricks[fmt.Sprintf("%s_%dx%d", kind, size[0], size[1])] = meshtest.Brick(size[0], size[1], height)
 		}
 	}
 	four := []string{"Brick_1x1", "Brick_1x4", "Brick_2x3", "Plate_2x2"}
 	for _, c := range []struct {
 		known  []string
 		photos int
-	}{{four, 0}, {four, 10}, {slices.Collect(maps.Keys(bricks)), 0}} {
+	}{{four, 0}, {four, 10}, {four[2:3], 0}, {slices.Collect(maps.Keys(bricks)), 0}} {
 		b.Run(fmt.Sprintf("%d-meshes-%d-photos", len(c.known), c.photos), func(b *testing.B) {
 			dir := b.TempDir()
 			for _, class := range c.known {
@@ -240,21 +213,42 @@ func BenchmarkAccuracyOnPhotos(b *testing.B) {
 					meshtest.Write(b, dir, name, string(data))
 				}
 			}
-			own := teach(b, dir)
-			other := own
-			paths, _ := filepath.Glob(filepath.Join(root, "*", "1[0-4]?.jpg"))
-			for _, path := range paths {
-				f, err := capture.ReadImage(path)
-				if err != nil {
-					b.Fatal(err)
-				}
-				if class := filepath.Base(filepath.Dir(path)); slices.Contains(c.known, class) {
-					own.show(f, class)
-				} else {
-					other.show(f, class)
-				}
-			}
+			own, other := showPhotos(b, teach(b, dir), c.known, filepath.Join(root, "*", "1[0-4]?.jpg"))
 			b.Logf("taught %v; strangers %v", own, other)
 		})
 	}
+}
+
+// showPhotos scores the photos of the known classes, and those of the others.
+func showPhotos(t testing.TB, taught score, known []string, pattern string) (own, other score) {
+	own, other = taught, taught
+	paths, _ := filepath.Glob(pattern)
+	for _, path := range paths {
+		f, err := capture.ReadImage(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if class := filepath.Base(filepath.Dir(path)); slices.Contains(known, class) {
+			own.show(f, class)
+		} else {
+			other.show(f, class)
+		}
+	}
+	return own, other
+}
+
+// BenchmarkAccuracyOnFasteners does the same with the nominal sizes of an M8 nut, an M8x25 bolt and a wide washer.
+func BenchmarkAccuracyOnFasteners(b *testing.B) {
+	const hexagon = 7.5 // to a corner, for 13 across the flats
+	dir, root := b.TempDir(), testkit.Shared(b, "data/fasteners")
+	known := map[string]string{
+		"nut":      meshtest.Prism(0, 6.5, meshtest.Pierced(meshtest.Star(6, hexagon), meshtest.Star(24, 3.4))...),
+		"washer":   meshtest.Prism(0, 2, meshtest.Pierced(meshtest.Star(48, 12), meshtest.Star(24, 4.2))...),
+		"hex-bolt": meshtest.Prism(0, 5.3, meshtest.Star(6, hexagon)...) + meshtest.Prism(5.3, 30.3, meshtest.Star(24, 4)...),
+	}
+	for class, obj := range known {
+		meshtest.Write(b, dir, class+".obj", obj)
+	}
+	own, other := showPhotos(b, teach(b, dir), slices.Collect(maps.Keys(known)), filepath.Join(root, "*", "*.jpg"))
+	b.Logf("taught %v; strangers %v", own, other)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -68,4 +69,37 @@ func Torus(thickness float64, around, across int) string {
 		}
 	}
 	return obj.String()
+}
+
+// Pierced is an outline with a hole, joined by a slit of no width. Both are given as Star gives them.
+func Pierced(outer, hole []float64) []float64 {
+	outline := slices.Concat(outer, outer[:2], hole[:2])
+	for i := len(hole) - 2; i >= 0; i -= 2 {
+		outline = append(outline, hole[i], hole[i+1])
+	}
+	return outline
+}
+
+// Brick is a hollow toy brick, from its nominal sizes in millimetres.
+func Brick(across, along int, height float64) string {
+	const pitch, wall, corners = 8, 1.5, 20
+	w, l := pitch*float64(across)-0.2, pitch*float64(along)-0.2
+	at := func(x, y float64, outline []float64) []float64 {
+		for i := 0; i < len(outline); i += 2 {
+			outline[i], outline[i+1] = outline[i]+x, outline[i+1]+y
+		}
+		return outline
+	}
+	outside := []float64{0, 0, w, 0, w, l, 0, l}
+	obj := Prism(height-1, height, outside...) + Prism(0, height-1, Pierced(outside, []float64{wall, wall, w - wall, wall, w - wall, l - wall, wall, l - wall})...)
+	for i := range across * along {
+		x, y := pitch*float64(i%across)+3.9, pitch*float64(i/across)+3.9
+		obj += Prism(height, height+1.7, at(x, y, Star(corners, 2.4))...)
+		if i >= across && across == 1 {
+			obj += Prism(0, height-1, at(x, y-pitch/2, Star(corners, 1.6))...)
+		} else if i >= across && i%across > 0 {
+			obj += Prism(0, height-1, at(x-pitch/2, y-pitch/2, Pierced(Star(corners, 3.25), Star(corners, 2.4)))...)
+		}
+	}
+	return obj
 }
