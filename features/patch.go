@@ -40,27 +40,17 @@ func newAxis(centre, radius float64, pixels int, gain float32) axis {
 	return axis{float32(centre - radius + pitch/2), float32(pitch), max(smoothing*float32(pitch), 1) / 2, pixels, gain}
 }
 
-// covers returns the pixels under cells from up to to. The range may be empty.
-func (a *axis) covers(from, to int) (start, end int) {
-	start = int(math.Floor(float64(a.first + float32(from)*a.pitch - a.reach)))
-	end = int(math.Ceil(float64(a.first + float32(to-1)*a.pitch + a.reach)))
-	return max(start, 0), min(end, a.pixels)
+// under returns what the cells from first to last average.
+func (a *axis) under(first, last int) simd.Stretch {
+	return simd.Stretch{From: float64(a.first + float32(first)*a.pitch - a.reach), To: float64(a.first + float32(last)*a.pitch + a.reach)}
 }
 
-// weigh writes the share that each pixel from start up to end has in a cell, step apart.
+// covers returns the pixels under cells from up to to. The range may be empty.
+func (a *axis) covers(from, to int) (start, end int) { return a.under(from, to-1).Pixels(a.pixels) }
+
+// weigh writes the share in a cell of each pixel that it covers, step apart.
 func (a *axis) weigh(weights []float32, step, cell, start, end int) {
-	scale := 1 / (2 * a.reach)
-	covered := (float32(start) - (a.first + float32(cell)*a.pitch - a.reach)) * scale
-	before := float32(0)
-	if covered > 0 {
-		before = covered
-	}
-	for i := range end - start {
-		if covered += scale; covered > 1 {
-			covered = 1
-		}
-		weights[i*step], before = (covered-before)*a.gain, covered
-	}
+	a.under(cell, cell).Shares(weights, step, start, end, float64(2*a.reach/a.gain))
 }
 
 // resample fills the patch with the disc around a region, by area averaging.

@@ -1,5 +1,7 @@
 package frame
 
+import "math/bits"
+
 // Run is the pixels of row Y from X0 up to, but not including, X1.
 type Run struct{ Y, X0, X1 int32 }
 
@@ -37,4 +39,24 @@ func NewRegion(runs []Run) Region {
 		Area:   int(area),
 		Centre: Point{float64(twiceX) / float64(2*area), float64(twiceY) / float64(2*area)},
 	}
+}
+
+// AppendRuns adds the runs of set bits in one row, whose lowest bit is pixel (x, y).
+func AppendRuns(runs []Run, row []uint64, x, y int32) []Run {
+	var inside uint64
+	var start int32
+	for _, word := range row {
+		for changes := word ^ (word<<1 | inside); changes != 0; changes &= changes - 1 {
+			at := x + int32(bits.TrailingZeros64(changes))
+			if inside ^= 1; inside == 0 {
+				runs = append(runs, Run{Y: y, X0: start, X1: at})
+			}
+			start = at
+		}
+		x += 64
+	}
+	if inside != 0 {
+		runs = append(runs, Run{Y: y, X0: start, X1: x})
+	}
+	return runs
 }

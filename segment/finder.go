@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"turnsight/frame"
+	"turnsight/internal/simd"
 )
 
 const (
@@ -44,10 +45,11 @@ type Finder struct {
 	luma     lumaPlane
 
 	// open holds the edges, and then the weak pixels that are not strong and have no edge.
-	weak, strong, open, mask, spare bitmap
-	pieces                          labeller
-	joiner                          joiner
-	regions                         []frame.Region
+	weak, strong, open, mask bitmap
+	spread                   simd.Spread
+	pieces                   labeller
+	joiner                   joiner
+	regions                  []frame.Region
 }
 
 // NewFinder returns a Finder.
@@ -81,9 +83,10 @@ func (d *Finder) Backdrop() [frame.Channels]uint8 { return d.backdrop.colour }
 func (d *Finder) frame(picture frame.Box) {
 	d.picture = picture
 	d.step = max(1, (min(picture.W, picture.H)+sidePerStep/4)/sidePerStep)
-	for _, b := range [...]*bitmap{&d.weak, &d.strong, &d.open, &d.mask, &d.spare} {
+	for _, b := range [...]*bitmap{&d.weak, &d.strong, &d.open, &d.mask} {
 		b.resize(picture.W, picture.H)
 	}
+	d.spread.Resize(picture.W, picture.H)
 	d.luma.resize(picture.W, picture.H, contextSteps*d.step)
 }
 

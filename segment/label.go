@@ -1,8 +1,6 @@
 package segment
 
 import (
-	"math/bits"
-
 	"turnsight/frame"
 	"turnsight/internal/simd"
 )
@@ -27,7 +25,7 @@ func (l *labeller) label(mask *bitmap, picture frame.Box) []frame.Region {
 	above := 0
 	for y := range mask.height {
 		start := len(l.runs)
-		l.runs = appendRuns(l.runs, mask.row(y), int32(picture.X), int32(picture.Y+y))
+		l.runs = frame.AppendRuns(l.runs, mask.row(y), int32(picture.X), int32(picture.Y+y))
 		for i := start; i < len(l.runs); i++ {
 			l.parent = append(l.parent, int32(i))
 			for above < start && l.runs[above].X1 < l.runs[i].X0 {
@@ -76,24 +74,4 @@ func (l *labeller) gather() []frame.Region {
 		}
 	}
 	return l.pieces
-}
-
-// appendRuns adds the runs of one row, whose first bit is pixel (x, y).
-func appendRuns(runs []frame.Run, row []uint64, x, y int32) []frame.Run {
-	var inside uint64
-	var start int32
-	for _, word := range row {
-		for changes := word ^ (word<<1 | inside); changes != 0; changes &= changes - 1 {
-			at := x + int32(bits.TrailingZeros64(changes))
-			if inside ^= 1; inside == 0 {
-				runs = append(runs, frame.Run{Y: y, X0: start, X1: at})
-			}
-			start = at
-		}
-		x += 64
-	}
-	if inside != 0 {
-		runs = append(runs, frame.Run{Y: y, X0: start, X1: x})
-	}
-	return runs
 }

@@ -47,7 +47,7 @@ func (p *lumaPlane) extend(width, height int) {
 func (d *Finder) markDifferences(f frame.Frame) {
 	b := &d.backdrop
 	for y := range d.picture.H {
-		b.key.Row(d.luma.pix[d.luma.index(0, y):][:d.picture.W], asBytes(d.weak.row(y)), asBytes(d.strong.row(y)),
+		b.key.Row(d.luma.pix[d.luma.index(0, y):][:d.picture.W], simd.Bytes(d.weak.row(y)), simd.Bytes(d.strong.row(y)),
 			f.Row(d.picture.Y + y)[frame.Channels*d.picture.X:], b.profile, b.drops[y])
 	}
 	d.luma.extend(d.picture.W, d.picture.H)
@@ -57,7 +57,7 @@ func (d *Finder) markDifferences(f frame.Frame) {
 func (d *Finder) markEdges() {
 	for y := range d.picture.H {
 		if first, last := span(d.weak.row(y)); first < last {
-			simd.Edges(asBytes(d.open.row(y)[first:last]), d.luma.pix, d.luma.index(first*64, y), d.luma.stride,
+			simd.Edges(simd.Bytes(d.open.row(y)[first:last]), d.luma.pix, d.luma.index(first*64, y), d.luma.stride,
 				d.step, contextSteps*d.step, d.backdrop.edge)
 		}
 	}
@@ -105,11 +105,11 @@ func (d *Finder) dropShading() {
 func (d *Finder) tidy() {
 	top, bottom := d.mask.occupied(2*d.step + 1)
 	mask := d.mask.rows(top, bottom)
-	mask.shrink(&d.spare)
-	mask.grow(&d.spare)
-	for i, word := range d.strong.rows(top, bottom).words {
-		mask.words[i] |= word
+	d.spread.Shrink(mask)
+	d.spread.Grow(mask)
+	for i, word := range d.strong.rows(top, bottom) {
+		mask[i] |= word
 	}
-	mask.grow(&d.spare)
-	mask.shrink(&d.spare)
+	d.spread.Grow(mask)
+	d.spread.Shrink(mask)
 }

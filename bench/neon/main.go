@@ -41,18 +41,28 @@ func run() (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	binary := filepath.Join(dir, "workload")
-	build := exec.Command("go", "build", "-o", binary, "./bench/neon/workload")
-	build.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
-	if _, err := output(build); err != nil {
-		return err
-	}
-	code, err := disassemble(binary)
+	// The kernels' tests link every kernel, and the workload only those that a plain scene needs.
+	every, err := compile(filepath.Join(dir, "kernels"), "./internal/simd", "test", "-c")
 	if err != nil {
 		return err
 	}
-	if err := reportKernels(code); err != nil {
+	if err := reportKernels(every); err != nil {
+		return err
+	}
+	binary := filepath.Join(dir, "workload")
+	code, err := compile(binary, "./bench/neon/workload", "build")
+	if err != nil {
 		return err
 	}
 	return reportFrame(code, binary, dir)
+}
+
+// compile writes a package's arm64 binary with a go command, and returns its instructions.
+func compile(binary, pkg string, command ...string) (program, error) {
+	build := exec.Command("go", append(command, "-o", binary, pkg)...)
+	build.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
+	if _, err := output(build); err != nil {
+		return nil, err
+	}
+	return disassemble(binary)
 }

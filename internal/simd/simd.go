@@ -5,6 +5,8 @@
 // The assembly is written by _gen, which needs LLVM's assembler.
 package simd
 
+import "unsafe"
+
 //go:generate go run -C _gen .
 
 // vector says whether the assembly is used. Only tests change it.
@@ -33,4 +35,9 @@ func Sized[T any](buffer []T, n int) []T {
 		return make([]T, n, n+n/4)
 	}
 	return buffer[:n]
+}
+
+// Bytes views a row of bits as the kernels write it. Every supported processor is little-endian.
+func Bytes(words []uint64) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))
 }

@@ -29,9 +29,9 @@ var (
 )
 
 // operand matches $$ or $N. A letter before N picks the register's name (x for
-// a 128-bit AVX2 register; x, q, d or s on NEON), and a % or ^ after it picks
+// a 128-bit AVX2 register; x, q, d, s or h on NEON), and a % or ^ after it picks
 // this line's half or the high half.
-var operand = regexp.MustCompile(`\$\$|\$([xqds]?)(\d)([%^]?)`)
+var operand = regexp.MustCompile(`\$\$|\$([xqdsh]?)(\d)([%^]?)`)
 
 // lines returns a step's instructions with their registers filled in.
 func (t target) lines(s step) []string {
