@@ -1,8 +1,6 @@
 package infer
 
 import (
-	"math"
-
 	"turnsight/features"
 	"turnsight/internal/simd"
 	"turnsight/mixture"
@@ -21,7 +19,9 @@ type Model struct {
 	// tilts has a column for each aspect: its alpha less their mean, times the
 	// sharpness. Alpha is large and log x nearly constant, so both are centred
 	// before they are rounded to float32.
-	tilts   simd.Matrix
+	tilts simd.Matrix
+	// index takes the place of tilts in a large model.
+	index   *index
 	aspects []aspect
 	// firstAspect holds where each class's aspects start, and then their number.
 	firstAspect []int
@@ -34,9 +34,11 @@ type Model struct {
 }
 
 type aspect struct {
-	class  int
-	object string
-	views  []View
+	class     int
+	object    string
+	views     []View
+	alpha     []float32
+	meanAlpha float64
 	// logPrior is the log of each view's share of its class.
 	logPrior float32
 }
@@ -58,34 +60,35 @@ func NewModel(p Parameters) (*Model, error) {
 		}
 		m.origin[j] = float32(origin)
 	}
-	var alphas [][]float32
+	count := 0
+	for c := range p.Classes {
+		for _, object := range p.Classes[c].Objects {
+			count += len(object.Aspects)
+		}
+		m.firstAspect = append(m.firstAspect, count)
+	}
+	m.aspects = make([]aspect, 0, count)
 	for c, class := range p.Classes {
 		for _, object := range class.Objects {
 			for _, a := range object.Aspects {
-				m.aspects = append(m.aspects, aspect{c, object.Name, a.Views, log(a.Weight / float32(len(a.Views)*len(class.Objects)))})
-				alphas = append(alphas, a.Alpha)
+				logPrior := log(a.Weight / float32(len(a.Views)*len(class.Objects)))
+				m.aspects = append(m.aspects, aspect{class: c, object: object.Name, views: a.Views, alpha: a.Alpha, logPrior: logPrior})
 			}
 		}
-		m.firstAspect = append(m.firstAspect, len(m.aspects))
 	}
 	if p.Family == mixture.Gaussian {
-		m.layOutGaussians(alphas)
+		components := make([][]float32, count)
+		for k := range components {
+			components[k] = m.aspects[k].alpha
+		}
+		m.layOutGaussians(components)
 		return m, nil
 	}
-	m.tilts = simd.NewMatrix(m.Dimensions(), simd.RoundUp(len(alphas), 64))
-	for k, alpha := range alphas {
-		var total, peak float64
-		for _, a := range alpha {
-			total += float64(a)
-		}
-		mean := total / float64(len(alpha))
-		for i, a := range alpha {
-			peak += float64(a) * math.Log(float64(a)/mean)
-			if i < m.Dimensions() {
-				m.tilts.Row(i)[k] = float32(float64(a)-mean) * p.Projection.Sharpness
-			}
-		}
-		m.peaks, m.concentrations = append(m.peaks, float32(peak)), append(m.concentrations, float32(total))
+	if m.measureAspects(); count >= indexedAspects {
+		m.index = newIndex(m.aspects, m.concentrations)
+	}
+	if m.index == nil {
+		m.layOutTilts()
 	}
 	return m, nil
 }
@@ -110,37 +113,13 @@ func (m *Model) project(z *[MaxDimensions]float32, d *features.Descriptor) {
 	}
 }
 
-// deviances writes, for each aspect, how far the log density of the point
-// x = softmax(sharpness·[z, 0]) falls short of that at the aspect's own mean:
-//
-//	2/D · Σ α (log(α/Σα) - log x)
-//
-// The density is taken over log ratios, so this is never negative, and is near 1
-// for a draw from the aspect. As log x is linear in z but for one shared term,
-// all the aspects together cost one product of a vector and a matrix.
-func (m *Model) deviances(out []float32, z *[MaxDimensions]float32) {
-	dimensions := m.Dimensions()
-	simd.Multiply(simd.Dense(out, 1, m.tilts.Cols), simd.Dense(z[:], 1, dimensions), m.tilts)
-	sharpness, n := float64(m.Projection.Sharpness), float64(dimensions+1)
-	var mean float64
-	for _, x := range z[:dimensions] {
-		mean += sharpness * float64(x) / n
+// Exact returns the model without its index, if it has one, to check the index against.
+func (m *Model) Exact() *Model {
+	if m.index == nil {
+		return m
 	}
-	sum := exp(-mean)
-	for _, x := range z[:dimensions] {
-		sum += exp(sharpness*float64(x) - mean)
-	}
-	excess, scale := float32(math.Log(sum/n)), 2/float32(dimensions)
-	concentrations, out := m.concentrations[:len(m.peaks)], out[:len(m.peaks)]
-	for k, peak := range m.peaks {
-		out[k] = scale * (peak - out[k] + concentrations[k]*excess)
-	}
-}
-
-// exp is quick near zero, where the sharpness keeps every taught object, and never overflows.
-func exp(x float64) float64 {
-	if x*x > 0.25 {
-		return math.Exp(min(x, 600))
-	}
-	return 1 + x*(1+x*(1./2+x*(1./6+x*(1./24+x*(1./120+x*(1./720+x*(1./5040+x*(1./40320))))))))
+	exact := *m
+	exact.index = nil
+	exact.layOutTilts()
+	return &exact
 }

@@ -20,7 +20,7 @@ func TestDeviancesMatchGonumsDirichletDensity(t *testing.T) {
 		sharpness, spread float64
 	}{{64, 0.05, 4}, {64, 0.003, 60}, {3, 0.05, 5}, {16, 0.5, 3}} {
 		n := float64(c.dimensions + 1)
-		point := func(z []float32) []float64 {
+		softmax := func(z []float32) []float64 {
 			x := make([]float64, len(z)+1)
 			for i := range z {
 				x[i] = math.Exp(float64(float32(c.sharpness)) * float64(z[i]))
@@ -36,7 +36,7 @@ func TestDeviancesMatchGonumsDirichletDensity(t *testing.T) {
 		}
 		aspect := Aspect{Weight: 1, Views: []View{{Name: "v", Template: new(features.Template).Store()}}}
 		var alpha []float64
-		for _, share := range point(centre[:c.dimensions]) {
+		for _, share := range softmax(centre[:c.dimensions]) {
 			aspect.Alpha = append(aspect.Alpha, float32(share*n/(c.sharpness*c.sharpness)))
 			alpha = append(alpha, float64(aspect.Alpha[len(alpha)]))
 		}
@@ -53,7 +53,9 @@ func TestDeviancesMatchGonumsDirichletDensity(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := make([]float32, m.tilts.Cols)
-		m.deviances(got, &z)
+		at := point{z: z}
+		m.soften(&at)
+		m.deviances(got, &at)
 
 		overLogRatios := func(x []float64) (logP float64) {
 			for _, share := range x {
@@ -62,7 +64,7 @@ func TestDeviancesMatchGonumsDirichletDensity(t *testing.T) {
 			return logP + distmv.NewDirichlet(alpha, nil).LogProb(x)
 		}
 		mean := floats.ScaleTo(make([]float64, len(alpha)), 1/floats.Sum(alpha), alpha)
-		want := 2 * (overLogRatios(mean) - overLogRatios(point(z[:c.dimensions]))) / float64(c.dimensions)
+		want := 2 * (overLogRatios(mean) - overLogRatios(softmax(z[:c.dimensions]))) / float64(c.dimensions)
 		if math.Abs(float64(got[0])-want) > 0.01*want {
 			t.Errorf("%+v: got %g, want %g", c, got[0], want)
 		}

@@ -85,7 +85,7 @@ func (r *Recogniser) Name(s *Sighting) {
 	}
 
 	unit := 1 / sqrt(distinctNoises*m.Scoring.Noise*float32(m.Dimensions()))
-	for i, x := range r.scorer.z {
+	for i, x := range r.scorer.point.z {
 		s.look[i] = unit * x
 	}
 	// The other classes share what the best leaves, in the ratios of their calibrated scores.

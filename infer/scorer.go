@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"turnsight/features"
+	"turnsight/internal/simd"
 )
 
 const (
@@ -46,11 +47,14 @@ type Scorer struct {
 	model     *Model
 	listed    int // aspects that get a second look
 	aligner   features.Aligner
-	z         [MaxDimensions]float32
+	point     point
 	powers    [2 * MaxDimensions]float32
 	deviances []float32
-	nearest   []int // aspects, best first
-	seen      []int // aspects whose views have all been aligned
+	// estimated says that deviances holds the index's estimates, except for the aspects that nearestIn has returned.
+	estimated  bool
+	candidates []int32
+	nearest    []int // aspects, best first
+	seen       []int // aspects whose views have all been aligned
 	// contenders are the classes of the nearest aspects; after Score, best first.
 	contenders []contender
 }
@@ -67,8 +71,12 @@ func NewScorer(m *Model) *Scorer {
 	if m.Scoring.SecondLook >= 0.5 {
 		listed = longlist
 	}
+	var candidates []int32
+	if m.index != nil {
+		candidates = make([]int32, 0, len(m.aspects))
+	}
 	return &Scorer{
-		model: m, listed: listed, deviances: make([]float32, m.tilts.Cols),
+		model: m, listed: listed, deviances: make([]float32, simd.RoundUp(len(m.aspects), indexBlock)), candidates: candidates,
 		nearest: make([]int, 0, longlist+1), seen: make([]int, 0, longlist+1),
 		contenders: make([]contender, 0, longlist+1),
 	}
@@ -76,12 +84,7 @@ func NewScorer(m *Model) *Scorer {
 
 // Score finds the best class: the mixtures make a shortlist, and the templates take a second look at it.
 func (s *Scorer) Score(d *features.Descriptor) Finding {
-	s.model.project(&s.z, d)
-	if s.model.gaussian {
-		s.model.gaussianDeviances(s.deviances, &s.powers, &s.z)
-	} else {
-		s.model.deviances(s.deviances, &s.z)
-	}
+	s.measure(d)
 	s.pickNearest()
 	s.lookAgain(d)
 
@@ -108,44 +111,6 @@ func (s *Scorer) Score(d *features.Descriptor) Finding {
 
 // maxLead stands for certainty.
 const maxLead = 100
-
-// nearestIn appends to an empty list the best aspects from index from up to to, best first.
-func (s *Scorer) nearestIn(nearest []int, from, to int) []int {
-	deviances, worst := s.deviances[:to], float32(math.Inf(1))
-	nearest = append(nearest, from)
-	for k := from + 1; k < len(deviances); k++ {
-		if !(deviances[k] < worst) {
-			continue
-		}
-		nearest = append(nearest, k)
-		for j := len(nearest) - 1; j > 0 && deviances[nearest[j]] < deviances[nearest[j-1]]; j-- {
-			nearest[j], nearest[j-1] = nearest[j-1], nearest[j]
-		}
-		if len(nearest) > s.listed {
-			nearest, worst = nearest[:s.listed], deviances[nearest[s.listed-1]]
-		}
-	}
-	return nearest
-}
-
-// pickNearest lists the best aspects, and one of a second class if they are all of one.
-func (s *Scorer) pickNearest() {
-	aspects := s.model.aspects
-	s.nearest = s.nearestIn(s.nearest[:0], 0, len(aspects))
-	class := aspects[s.nearest[0]].class
-	if slices.ContainsFunc(s.nearest, func(k int) bool { return aspects[k].class != class }) {
-		return
-	}
-	other := -1
-	for k, deviance := range s.deviances[:len(aspects)] {
-		if (other < 0 || deviance < s.deviances[other]) && aspects[k].class != class {
-			other = k
-		}
-	}
-	if other >= 0 {
-		s.nearest = append(s.nearest, other)
-	}
-}
 
 // lookAgain scores the classes of the nearest aspects.
 func (s *Scorer) lookAgain(d *features.Descriptor) {
@@ -181,7 +146,7 @@ func (s *Scorer) lookAgain(d *features.Descriptor) {
 // mixtures are made to tell classes apart, and may not rank a class's own views well.
 func (s *Scorer) lookWider(f *Finding, d *features.Descriptor) {
 	looks := 0
-	for _, k := range s.nearestIn(s.nearest[:0], s.model.firstAspect[f.Class], s.model.firstAspect[f.Class+1]) {
+	for _, k := range s.nearestIn(s.nearest[:0], s.listed, s.model.firstAspect[f.Class], s.model.firstAspect[f.Class+1]) {
 		if f.Direct <= s.model.Scoring.TemplateNoise/2 {
 			return
 		}

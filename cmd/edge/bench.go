@@ -15,6 +15,7 @@ import (
 	"turnsight/frame"
 	"turnsight/infer"
 	"turnsight/internal/simd"
+	"turnsight/modelpack"
 	"turnsight/segment"
 )
 
@@ -40,15 +41,28 @@ type timing struct {
 	Infer    float64 `json:"infer_us"`
 	// Allocations counts those made once every picture's memory has been sized.
 	Allocations float64 `json:"allocations_per_frame"`
+	// Objects is the mean number found in a frame.
+	Objects float64 `json:"objects_per_frame"`
+	// Load is the time to read the model and make it ready, on every core.
+	Load float64 `json:"load_ms"`
+	// Agreement is the share of pictures in which a large model's index and exact scoring name every object alike.
+	Agreement float64 `json:"exact_agreement"`
 }
 
 func (c *benchCmd) Run(ctx context.Context) error {
-	model, paths, err := c.open()
+	start := time.Now()
+	model, err := modelpack.Load(c.Model)
+	if err != nil {
+		return err
+	}
+	load := time.Since(start)
+	paths, err := capture.ListImages(c.Paths...)
 	if err != nil {
 		return err
 	}
 	runtime.GOMAXPROCS(1)
-	watch := stopwatch{finder: segment.NewFinder(), recogniser: infer.NewRecogniser(model, infer.Options{Scale: c.Scale})}
+	options := infer.Options{Scale: c.Scale}
+	watch := stopwatch{finder: segment.NewFinder(), recogniser: infer.NewRecogniser(model, options), exact: infer.NewRecogniser(model.Exact(), options)}
 	rounds := (minBenchFrames + len(paths) - 1) / len(paths)
 	for len(paths) > 0 {
 		var batch []frame.Frame
@@ -66,20 +80,23 @@ func (c *benchCmd) Run(ctx context.Context) error {
 	}
 
 	t := watch.summary()
+	t.Load = float64(load) / float64(time.Millisecond)
 	if c.JSON {
 		return json.NewEncoder(os.Stdout).Encode(t)
 	}
 	_, err = fmt.Printf("%d frames on one thread, %s kernels\n"+
-		"median %.1f us (segment %.1f, features %.1f, infer %.1f), 99th percentile %.1f us\n%g allocations a frame\n",
-		t.Frames, t.Kernel, t.Median, t.Segment, t.Features, t.Infer, t.P99, t.Allocations)
+		"median %.1f us (segment %.1f, features %.1f, infer %.1f), 99th percentile %.1f us\n%g allocations a frame\n"+
+		"%.1f objects a frame; the model loaded in %.0f ms, and agrees with exact scoring on %.2f%% of pictures\n",
+		t.Frames, t.Kernel, t.Median, t.Segment, t.Features, t.Infer, t.P99, t.Allocations, t.Objects, t.Load, 100*t.Agreement)
 	return err
 }
 
 type stopwatch struct {
-	finder      *segment.Finder
-	recogniser  *infer.Recogniser
-	laps        []lap
-	allocations uint64
+	finder                      *segment.Finder
+	recogniser, exact           *infer.Recogniser
+	laps                        []lap
+	allocations                 uint64
+	pictures, objects, agreeing int
 }
 
 // lap is one frame's time in each stage.
@@ -88,7 +105,7 @@ type lap struct{ segment, features, infer time.Duration }
 // run times the frames in turn, so that no frame is still in the cache from its last round.
 func (w *stopwatch) run(frames []frame.Frame, rounds int) {
 	for _, f := range frames {
-		w.time(f)
+		w.check(f)
 	}
 	w.laps = slices.Grow(w.laps, rounds*len(frames))
 	runtime.GC()
@@ -101,6 +118,17 @@ func (w *stopwatch) run(frames []frame.Frame, rounds int) {
 	}
 	runtime.ReadMemStats(&after)
 	w.allocations += after.Mallocs - before.Mallocs
+}
+
+// check compares a frame's answers with exact scoring's, which also sizes the working memory.
+func (w *stopwatch) check(f frame.Frame) {
+	regions := w.finder.Find(f)
+	w.pictures, w.objects = w.pictures+1, w.objects+len(regions)
+	if slices.EqualFunc(w.recogniser.Recognise(f, regions), w.exact.Recognise(f, regions), func(a, b infer.Sighting) bool {
+		return a.Nearest == b.Nearest && a.Known() == b.Known()
+	}) {
+		w.agreeing++
+	}
 }
 
 func (w *stopwatch) time(f frame.Frame) (l lap) {
@@ -137,5 +165,7 @@ func (w *stopwatch) summary() timing {
 		Features:    quantile(0.5, func(l lap) time.Duration { return l.features }),
 		Infer:       quantile(0.5, func(l lap) time.Duration { return l.infer }),
 		Allocations: float64(w.allocations) / float64(len(w.laps)),
+		Objects:     float64(w.objects) / float64(w.pictures),
+		Agreement:   float64(w.agreeing) / float64(w.pictures),
 	}
 }

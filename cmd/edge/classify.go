@@ -33,15 +33,6 @@ func (s *stills) Validate() error {
 	return nil
 }
 
-func (s *stills) open() (*infer.Model, []string, error) {
-	model, err := modelpack.Load(s.Model)
-	if err != nil {
-		return nil, nil, err
-	}
-	paths, err := capture.ListImages(s.Paths...)
-	return model, paths, err
-}
-
 type classifyCmd struct {
 	stills `embed:""`
 	Set    bool `help:"Give one answer for each folder or video, from all its views of one object, and rank the nearest taught objects."`
@@ -61,7 +52,11 @@ type query interface {
 }
 
 func (c *classifyCmd) Run(ctx context.Context) error {
-	model, paths, err := c.open()
+	model, err := modelpack.Load(c.Model)
+	if err != nil {
+		return err
+	}
+	paths, err := capture.ListImages(c.Paths...)
 	if err != nil {
 		return err
 	}
