@@ -11,7 +11,7 @@ import (
 // what lies behind it.
 const opaqueFrom = 128
 
-// ToImage copies f into an *image.NRGBA.
+// ToImage copies f into an *image.NRGBA or, if it has no Alpha, an *image.RGBA, which encoders read more quickly.
 func ToImage(f frame.Frame) image.Image {
 	img := image.NewNRGBA(image.Rect(0, 0, f.Width, f.Height))
 	for i := range f.Width * f.Height {
@@ -21,6 +21,9 @@ func ToImage(f frame.Frame) image.Image {
 			to[3] = f.Alpha[i]
 		}
 	}
+	if f.Alpha == nil {
+		return (*image.RGBA)(img)
+	}
 	return img
 }
 
@@ -29,6 +32,9 @@ func ToImage(f frame.Frame) image.Image {
 func FromImage(img image.Image) frame.Frame {
 	bounds := img.Bounds()
 	f := frame.New(bounds.Dx(), bounds.Dy())
+	if copyOpaque(f, img) {
+		return f
+	}
 	readRow := rowReader(img)
 	row := make([]color.NRGBA, f.Width)
 	alpha := make([]byte, f.Width*f.Height)
@@ -50,12 +56,42 @@ func FromImage(img image.Image) frame.Frame {
 	return f
 }
 
+// copyOpaque fills f straight from what most JPEGs and PNGs decode to, and reports whether img is of those kinds.
+func copyOpaque(f frame.Frame, img image.Image) bool {
+	corner := img.Bounds().Min
+	switch img := img.(type) {
+	case *image.YCbCr:
+		columns := make([]int, f.Width)
+		for x := range columns {
+			columns[x] = img.COffset(corner.X+x, corner.Y)
+		}
+		for y := range f.Height {
+			row, at := f.Row(y), img.COffset(corner.X, corner.Y+y)
+			luma, cb, cr := img.Y[img.YOffset(corner.X, corner.Y+y):][:len(columns)], img.Cb[at:], img.Cr[at:]
+			for x, column := range columns {
+				to := (*[3]byte)(row[3*x:])
+				to[2], to[1], to[0] = color.YCbCrToRGB(luma[x], cb[column], cr[column])
+			}
+		}
+		return true
+	case *image.RGBA:
+		opaque := uint8(0xff)
+		for y := range f.Height {
+			row, pix := f.Row(y), img.Pix[img.PixOffset(corner.X, corner.Y+y):]
+			for x := range f.Width {
+				to, from := (*[3]byte)(row[3*x:]), (*[4]byte)(pix[4*x:])
+				to[0], to[1], to[2], opaque = from[2], from[1], from[0], opaque&from[3]
+			}
+		}
+		return opaque == 0xff
+	}
+	return false
+}
+
 // rowReader returns a function that fills row with img's pixels from (x, y) on.
 // The types that decoders return are read without an interface call per pixel.
 func rowReader(img image.Image) func(row []color.NRGBA, x, y int) {
 	switch img := img.(type) {
-	case *image.YCbCr:
-		return func(row []color.NRGBA, x, y int) { readYCbCr(row, img, x, y) }
 	case *image.NYCbCrA:
 		return func(row []color.NRGBA, x, y int) {
 			readYCbCr(row, &img.YCbCr, x, y)

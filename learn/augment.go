@@ -62,7 +62,7 @@ func (d dice) sameObject(stretch float64) variation {
 		angle: d.within(math.Pi), zoom: maxSharpen - (maxSharpen+maxBlur)*d.Float64(), growth: d.within(maxGrowth),
 		stretch: d.within(stretch), stretchAngle: d.within(math.Pi), bulge: d.within(maxBulge),
 		gamma: d.within(maxGamma), slantX: d.within(maxSlant), slantY: d.within(maxSlant),
-		noise: max(0, d.within(maxNoise)), noiseAt: d.IntN(len(grain)),
+		noise: max(0, d.within(maxNoise)), noiseAt: d.IntN(grainStarts),
 		tolerance: d.within(maxTolerance), resegment: d.IntN(2) == 0,
 	}
 	gain := d.within(maxGain)

@@ -63,6 +63,27 @@ type choice struct {
 // choose starts from the usual settings, and takes a change only if it clearly does better.
 func (l *lesson) choose(ctx context.Context, options *Options) (choice, error) {
 	progress := options.stage("cross-validating", folds*(1+len(changes)))
+	classes := byClass(l.views)
+	if len(classes) <= maxCompared {
+		return l.compare(ctx, progress)
+	}
+	sample := *l
+	sample.views = nil
+	for i := range maxCompared {
+		sample.views = append(sample.views, classes[i*len(classes)/maxCompared]...)
+	}
+	best, err := sample.compare(ctx, progress)
+	if err != nil {
+		return best, err
+	}
+	return l.assess(ctx, best, options.stage("cross-validating every class", folds))
+}
+
+// maxCompared is the most classes that recipes are compared on. Trying every view
+// against every class for every recipe would grow with the square of their number.
+const maxCompared = 512
+
+func (l *lesson) compare(ctx context.Context, progress *stage) (choice, error) {
 	best, err := l.assess(ctx, l.usual(), progress)
 	for _, change := range changes {
 		if err != nil || mistakes(best.trials) < leastGain {

@@ -8,7 +8,6 @@ import (
 	"image/jpeg"
 	"image/png"
 	"math"
-	"slices"
 
 	"turnsight/capture"
 	"turnsight/frame"
@@ -54,44 +53,49 @@ func cutOut(f frame.Frame, r *frame.Region, backdrop [frame.Channels]uint8) cuto
 
 	small := frame.New(int(float64(box.W)/scale), int(float64(box.H)/scale))
 	small.Alpha = make([]byte, small.Width*small.Height)
+	across, down := reduce(box.W, small.Width, scale), reduce(box.H, small.Height, scale)
+	// rows holds the source's rows from top on, as far as they have been needed.
 	var rows []byte
-	var weights []float32
-	blended, runs := make([]float32, stride), r.Runs
-	for y := range small.Height {
-		var top int
-		top, weights = shares(weights, y, scale, box.H)
-		rows = rows[:0]
-		for source := box.Y + top; source < box.Y+top+len(weights); source++ {
+	blended, runs, top := make([]float32, stride), r.Runs, 0
+	for y, cell := range down {
+		rows, top = rows[:copy(rows, rows[(cell.first-top)*stride:])], cell.first
+		for source := box.Y + top + len(rows)/stride; source < box.Y+top+len(cell.weights); source++ {
 			rows = append(rows, flat...)
-			for len(runs) > 0 && int(runs[0].Y) < box.Y+top-fringe {
+			for len(runs) > 0 && int(runs[0].Y) < source-fringe {
 				runs = runs[1:]
 			}
 			copyNear(rows[len(rows)-stride:], f, source, box.X, runs, fringe)
 		}
-		simd.Blend(blended, rows, weights)
-		for x := range small.Width {
-			var left int
-			left, weights = shares(weights, x, scale, box.W)
-			sum := [channels]float32{0.5, 0.5, 0.5, 0.5}
-			for i, weight := range weights {
-				for c, value := range blended[channels*(left+i):][:channels] {
-					sum[c] += weight * value
-				}
+		simd.Blend(blended, rows, cell.weights)
+		out, mask := small.Row(y), small.Alpha[y*small.Width:]
+		for x, cell := range across {
+			var blue, green, red, alpha float32 = 0.5, 0.5, 0.5, 0.5
+			for i, weight := range cell.weights {
+				p := (*[channels]float32)(blended[channels*(cell.first+i):])
+				blue, green, red, alpha = blue+weight*p[0], green+weight*p[1], red+weight*p[2], alpha+weight*p[3]
 			}
-			*small.At(x, y), small.Alpha[y*small.Width+x] = [...]uint8{uint8(sum[0]), uint8(sum[1]), uint8(sum[2])}, uint8(sum[3])
+			out[0], out[1], out[2], mask[x] = uint8(blue), uint8(green), uint8(red), uint8(alpha)
+			out = out[frame.Channels:]
 		}
 	}
 	return cutout{small, backdrop, scale}
 }
 
-// shares returns the first source pixel under a reduced one, and each one's share in it.
-func shares(weights []float32, index int, scale float64, pixels int) (int, []float32) {
-	from, to := float64(index)*scale, float64(index+1)*scale
-	weights = weights[:0]
-	for p := int(from); float64(p) < to && p < pixels; p++ {
-		weights = append(weights, float32((min(to, float64(p+1))-max(from, float64(p)))/scale))
+// reduced is a pixel of a cutout along one axis: the first source pixel under it, and each one's share in it.
+type reduced struct {
+	first   int
+	weights []float32
+}
+
+func reduce(from, to int, scale float64) []reduced {
+	cells, weights := make([]reduced, to), make([]float32, from+to)
+	for i := range cells {
+		under := simd.Stretch{From: float64(i) * scale, To: float64(i+1) * scale}
+		start, end := under.Pixels(from)
+		cells[i], weights = reduced{start, weights[:end-start]}, weights[end-start:]
+		under.Shares(cells[i].weights, 1, start, end, scale)
 	}
-	return int(from), weights
+	return cells
 }
 
 // copyNear writes, as blue, green, red and mask from column left, the pixels of
@@ -163,8 +167,10 @@ func unpackCutout(stored *modelpack.Cutout) (cutout, error) {
 	for channel, level := range stored.Backdrop {
 		c.backdrop[channel] = uint8(level)
 	}
-	for grey := range slices.Chunk(capture.FromImage(outline).Pix, frame.Channels) {
-		c.picture.Alpha = append(c.picture.Alpha, grey[0])
+	greys := capture.FromImage(outline).Pix
+	c.picture.Alpha = make([]byte, len(greys)/frame.Channels)
+	for i := range c.picture.Alpha {
+		c.picture.Alpha[i] = greys[frame.Channels*i]
 	}
 	return c, nil
 }

@@ -78,17 +78,17 @@ func newExaminer() *examiner {
 }
 
 func (e *examiner) examine(ctx context.Context, s Subject, questions []question, options *Options) error {
-	classes := s.Model.ClassNames()
+	classes := slices.Sorted(slices.Values(s.Model.ClassNames()))
 	return inParallel(ctx, len(questions), options.stage("recognising", len(questions)), func() func(int) error {
 		finder, recogniser := segment.NewFinder(), infer.NewRecogniser(s.Model, s.Options)
 		return func(i int) error {
 			q := &questions[i]
-			stranger := !slices.Contains(classes, q.object.Class)
+			_, taught := slices.BinarySearch(classes, q.object.Class)
 			e.excuse(q.file, q.each(ctx, func(name string, picture frame.Frame) error {
 				if q.frames != nil && !q.frames[name] {
 					return nil
 				}
-				a := attempt{name: name, class: q.object.Class, stranger: stranger, picture: picture}
+				a := attempt{name: name, class: q.object.Class, stranger: !taught, picture: picture}
 				if regions := finder.Find(picture); len(regions) > 0 {
 					sighting := &recogniser.Recognise(picture, regions[:1])[0]
 					a.Answer, a.view, a.region = sighting.Alone(), sighting.View, &regions[0]

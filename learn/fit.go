@@ -26,7 +26,7 @@ func Fit(ctx context.Context, teaching *modelpack.Teaching, options Options) (*m
 		return nil, err
 	}
 	record := record{heldOut: chosen.trials}
-	if record.retakes, err = final.try(l.views, chosen.secondLook, asSpares); err != nil {
+	if record.retakes, err = final.try(ctx, l.views, chosen.secondLook, asSpares); err != nil {
 		return nil, err
 	}
 	withoutSome, err := l.crossFit(ctx, classFolds(l.views), chosen.recipe, options.stage("trying strangers", folds))

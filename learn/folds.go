@@ -95,28 +95,31 @@ func (t *trial) strangeness() float32 {
 
 func (t *trial) right() bool { return t.Class == t.view.class }
 
-// try scores the descriptors that takes gives for each view.
-func (d *draft) try(views []*taught, secondLook float32, takes func(*taught) []features.Descriptor) ([]trial, error) {
+// try scores the descriptors that takes gives for each view, on every core.
+func (d *draft) try(ctx context.Context, views []*taught, secondLook float32, takes func(*taught) []features.Descriptor) ([]trial, error) {
 	parameters := d.Parameters
 	parameters.Scoring.SecondLook = secondLook
 	model, err := infer.NewModel(parameters)
 	if err != nil {
 		return nil, err
 	}
-	scorer := infer.NewScorer(model)
-	var trials []trial
-	for _, view := range views {
-		descriptors := takes(view)
-		for i := range descriptors {
-			found := scorer.Score(&descriptors[i])
-			barred := model.Novelty(&found, &descriptors[i]) > 1
-			if found.Class = d.classes[found.Class]; found.RunnerUp >= 0 {
-				found.RunnerUp = d.classes[found.RunnerUp]
+	trials := make([][]trial, len(views))
+	err = inParallel(ctx, len(views), nil, func() func(int) error {
+		scorer := infer.NewScorer(model)
+		return func(v int) error {
+			descriptors := takes(views[v])
+			for i := range descriptors {
+				found := scorer.Score(&descriptors[i])
+				barred := model.Novelty(&found, &descriptors[i]) > 1
+				if found.Class = d.classes[found.Class]; found.RunnerUp >= 0 {
+					found.RunnerUp = d.classes[found.RunnerUp]
+				}
+				trials[v] = append(trials[v], trial{found, views[v], found.Deviance * d.variance, barred})
 			}
-			trials = append(trials, trial{found, view, found.Deviance * d.variance, barred})
+			return nil
 		}
-	}
-	return trials, nil
+	})
+	return slices.Concat(trials...), err
 }
 
 func asTaught(view *taught) []features.Descriptor { return []features.Descriptor{view.plain} }
@@ -126,7 +129,7 @@ func asSpares(view *taught) []features.Descriptor { return view.spares }
 func tryHeldOut(ctx context.Context, fitted []fold, secondLook float32) ([]trial, error) {
 	trials := make([][]trial, len(fitted))
 	err := inParallel(ctx, len(fitted), nil, stateless(func(i int) (err error) {
-		trials[i], err = fitted[i].try(fitted[i].heldOut, secondLook, asTaught)
+		trials[i], err = fitted[i].try(ctx, fitted[i].heldOut, secondLook, asTaught)
 		return err
 	}))
 	return slices.Concat(trials...), err

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/mat"
 
 	"turnsight/internal/simd"
@@ -18,20 +19,47 @@ var errSingular = errors.New("the views' covariance cannot be factorised")
 // product returns a times b, whose width must be whole vectors.
 func product(a, b simd.Matrix) simd.Matrix {
 	if b.Step != 1 {
-		b = paste(simd.NewMatrix(b.Rows, b.Cols), b, 1)
+		b = dense(b)
 	}
 	c := simd.NewMatrix(a.Rows, b.Cols)
 	simd.Multiply(c, a, b)
 	return c
 }
 
+// dense returns a copy of m whose rows are contiguous.
+func dense(m simd.Matrix) simd.Matrix { return paste(simd.NewMatrix(m.Rows, m.Cols), m, 1) }
+
+// band is how many rows or columns of a triangular matrix are multiplied at once: whole tiles, and few zeros.
+const band = 48
+
+// timesUpper is product for an upper triangular u, at half the cost.
+func timesUpper(a, u simd.Matrix) simd.Matrix {
+	c := simd.NewMatrix(a.Rows, u.Cols)
+	for j := 0; j < u.Cols; j += band {
+		w := min(band, u.Cols-j)
+		simd.Multiply(c.Slice(0, j, c.Rows, w), a.Slice(0, 0, a.Rows, j+w), u.Slice(0, j, j+w, w))
+	}
+	return c
+}
+
+// triangleTimes is the same for a triangular t on the left.
+func triangleTimes(t simd.Matrix, upper bool, b simd.Matrix) simd.Matrix {
+	c := simd.NewMatrix(t.Rows, b.Cols)
+	for i := 0; i < t.Rows; i += band {
+		h := min(band, t.Rows-i)
+		from, n := 0, i+h
+		if upper {
+			from, n = i, t.Cols-i
+		}
+		simd.Multiply(c.Slice(i, 0, h, c.Cols), t.Slice(i, from, h, n), b.Slice(from, 0, n, b.Cols))
+	}
+	return c
+}
+
 // paste adds factor times src to dst, and returns dst.
 func paste(dst, src simd.Matrix, factor float32) simd.Matrix {
 	for i := range src.Rows {
-		row := dst.Row(i)[:src.Cols]
-		for j := range row {
-			row[j] += factor * src.Data[i*src.Stride+j*src.Step]
-		}
+		blas32.Axpy(factor, blas32.Vector{N: src.Cols, Inc: src.Step, Data: src.Data[i*src.Stride:]}, blas32.Vector{N: src.Cols, Inc: 1, Data: dst.Row(i)})
 	}
 	return dst
 }
@@ -72,12 +100,12 @@ func whitener(out, w simd.Matrix) error {
 	if err := whitener(upper, w.Slice(0, 0, h, h)); err != nil {
 		return err
 	}
-	coupling, rest := product(upper.T(), w.Slice(0, h, h, n-h)), w.Slice(h, h, n-h, n-h)
+	coupling, rest := triangleTimes(upper.T(), false, w.Slice(0, h, h, n-h)), w.Slice(h, h, n-h, n-h)
 	addScatter(rest, coupling, -1)
 	if err := whitener(lower, rest); err != nil {
 		return err
 	}
-	paste(out.Slice(0, h, h, n-h), product(product(upper, coupling), lower), -1)
+	paste(out.Slice(0, h, h, n-h), timesUpper(triangleTimes(upper, true, coupling), lower), -1)
 	return nil
 }
 
@@ -144,9 +172,7 @@ func narrow(m mat.Matrix) simd.Matrix {
 }
 
 func addScaled(sum, x []float32, factor float32) {
-	for i, value := range x[:len(sum)] {
-		sum[i] += factor * value
-	}
+	blas32.Axpy(factor, blas32.Vector{N: len(sum), Inc: 1, Data: x}, blas32.Vector{N: len(sum), Inc: 1, Data: sum})
 }
 
 func dot(a, b []float32) (sum float32) {

@@ -54,7 +54,7 @@ func (l *lesson) project(views []*taught, r recipe) (simd.Matrix, error) {
 	directions := simd.NewMatrix(infer.MaxDimensions, features.Length)
 	count := 0
 	if len(classes) > 1 {
-		apart, err := principal(product(between, whiten), min(len(classes)-1, infer.MaxDimensions))
+		apart, err := principal(timesUpper(between, whiten), min(len(classes)-1, infer.MaxDimensions))
 		if err != nil {
 			return apart, err
 		}
@@ -62,7 +62,7 @@ func (l *lesson) project(views []*taught, r recipe) (simd.Matrix, error) {
 		count = apart.Rows
 	}
 	if count < infer.MaxDimensions {
-		spread := product(l.spreadOf(within), whiten)
+		spread := timesUpper(l.spreadOf(within), whiten)
 		paste(spread, product(product(spread, directions.T()), directions), -1)
 		for i := range spread.Rows {
 			row := spread.Row(i)
@@ -75,7 +75,7 @@ func (l *lesson) project(views []*taught, r recipe) (simd.Matrix, error) {
 		paste(directions.Slice(count, 0, others.Rows, features.Length), others, r.viewWeight)
 		count += others.Rows
 	}
-	return product(directions, whiten.T()).Slice(0, 0, count, features.Length), nil
+	return dense(triangleTimes(whiten, true, dense(directions.T())).T()).Slice(0, 0, count, features.Length), nil
 }
 
 // whitening returns the matrix that gives descriptors, as rows, about unit covariance within a class.

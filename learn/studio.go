@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"turnsight/features"
 	"turnsight/frame"
@@ -21,45 +22,58 @@ const (
 	minOverlap = 0.8
 	// grainDeviation is the standard deviation of grain.
 	grainDeviation = 32
+	// grainStarts is the period of grain: about a canvas, and far more than a row.
+	grainStarts = 1 << 14
+	// A row's backdrop starts stripStride pixels along the strip from the last row's, and wraps round at stripStarts.
+	stripStarts, stripStride = 256, 97
 )
 
 // grain is a fixed stretch of Gaussian noise, which is quicker to read than to draw.
-var grain = func() (g [1 << 14]int8) {
-	rng := rand.New(rand.NewPCG(1, 1))
+// A channel of a row takes its noise from anywhere in the first grainStarts.
+var grain = sync.OnceValue(func() []int8 {
+	rng, drawn := rand.New(rand.NewPCG(1, 1)), make([]int8, grainStarts)
+	for i := range drawn {
+		drawn[i] = int8(min(max(grainDeviation*rng.NormFloat64(), -127), 127))
+	}
+	g := make([]int8, 2*grainStarts)
 	for i := range g {
-		g[i] = int8(min(max(grainDeviation*rng.NormFloat64(), -127), 127))
+		g[i] = drawn[frame.Channels*i%grainStarts]
 	}
 	return g
-}()
+})
 
 // studio renders and describes copies of a cutout. It serves one goroutine.
 type studio struct {
 	finder    *segment.Finder
 	describer *features.Describer
 	cutout    cutout
-	// texels holds each pixel's blue, green, red and mask 16 bits apart, so that one multiplication weighs all four.
-	texels []uint64
+	// texels is the cutout, with a line of backdrop before it each way and two after.
+	texels []uint32
+	warp   simd.Warp
 	canvas frame.Frame
 	runs   []frame.Run
+	// strip is a row of backdrop, and inside has a bit for each pixel of the row being drawn.
+	strip  []byte
+	inside []uint64
 }
 
 func newStudio() *studio {
 	return &studio{finder: segment.NewFinder(), describer: features.NewDescriber()}
 }
 
-func texel(pixel [frame.Channels]uint8, mask uint8) uint64 {
-	return uint64(pixel[0]) | uint64(pixel[1])<<16 | uint64(pixel[2])<<32 | uint64(mask)<<48
-}
-
-// mix returns the texel t/256 of the way from a to b.
-func mix(a, b, t uint64) uint64 {
-	return (a*(256-t) + b*t + 0x0080008000800080) >> 8 & 0x00ff00ff00ff00ff
-}
-
 func (s *studio) load(c cutout) {
-	s.cutout, s.texels = c, s.texels[:0]
-	for i, mask := range c.picture.Alpha {
-		s.texels = append(s.texels, texel([frame.Channels]uint8(c.picture.Pix[frame.Channels*i:]), mask))
+	width, height := c.picture.Width, c.picture.Height
+	s.warp.Right, s.warp.Bottom, s.warp.Stride = float32(width+1), float32(height+1), int32(width+3)
+	s.cutout, s.texels = c, simd.Sized(s.texels, (width+3)*(height+3))
+	flat := simd.Texel(c.backdrop, 0)
+	for i := range s.texels {
+		s.texels[i] = flat
+	}
+	for y := range height {
+		row, texels := c.picture.Row(y), s.texels[(y+1)*(width+3)+1:]
+		for x, mask := range c.picture.Alpha[y*width:][:width] {
+			texels[x] = simd.Texel([frame.Channels]uint8(row[frame.Channels*x:]), mask)
+		}
 	}
 }
 
@@ -114,8 +128,8 @@ func (v *variation) warp() (xx, xy, yx, yy float64) {
 	return p*cos + q*sin, q*cos - p*sin, q*cos + r*sin, r*cos - q*sin
 }
 
-// tones returns each channel's levels under the variation's light.
-func (v *variation) tones() (tones [frame.Channels][256]int32) {
+// fillTones writes each channel's levels under the variation's light, over 256.
+func (v *variation) fillTones(tones *[frame.Channels][256]float32) {
 	const knot = 15 // Levels between exact points of the curve.
 	gamma := math.Exp(v.gamma)
 	gains := [...]float64{math.Exp(v.gains[0]), math.Exp(v.gains[1]), math.Exp(v.gains[2])}
@@ -123,13 +137,13 @@ func (v *variation) tones() (tones [frame.Channels][256]int32) {
 	for from := 0; from < 255; from += knot {
 		above := 255 * math.Pow(float64(from+knot)/255, gamma)
 		for i := range knot + 1 {
-			for c, gain := range gains {
-				tones[c][from+i] = int32(gain*(below+(above-below)*float64(i)/knot) + 0.5)
+			level := below + (above-below)*float64(i)/knot
+			for c := range gains {
+				tones[c][from+i] = float32(int32(gains[c]*level+0.5)) / 256
 			}
 		}
 		below = above
 	}
-	return tones
 }
 
 // render draws the copy on the canvas, and its mask as runs.
@@ -141,41 +155,56 @@ func (s *studio) render(v *variation) {
 	determinant := math.Abs(xx*yy - xy*yx)
 	s.canvas.Width = width + 2*int(((math.Abs(yy)*w+math.Abs(xy)*h)/determinant+canvasMargin-w)/2)
 	s.canvas.Height = height + 2*int(((math.Abs(yx)*w+math.Abs(xx)*h)/determinant+canvasMargin-h)/2)
-	s.canvas.Pix, s.runs = simd.Sized(s.canvas.Pix, s.canvas.Width*s.canvas.Height*frame.Channels), s.runs[:0]
+	columns := s.canvas.Width
+	const spare = frame.Channels*simd.Lanes + simd.WarpSpare // Rows are drawn in whole vectors.
+	pix := simd.Sized(s.canvas.Pix, columns*s.canvas.Height*frame.Channels+spare)
+	s.canvas.Pix, s.runs = pix[:len(pix)-spare], s.runs[:0]
+	s.strip, s.inside = simd.Sized(s.strip, (columns+stripStarts)*frame.Channels+spare), simd.Sized(s.inside, (columns+stripStarts)/64+1)
 
-	// Positions are in 1/65536 of a pixel from the cutout's middle.
-	const one = 1 << 16
-	fixed := func(x float64) int64 { return int64(math.Round(x * one)) }
-	stepX, stepY, middleX, middleY := fixed(xx), fixed(yx), fixed(w/2-0.5+v.bulge*w/2), fixed(h/2-0.5)
-	bend, slantX, slantY := fixed(2*v.bulge/w), fixed(2*v.slantX/w), fixed(2*v.slantY/h)
-	tones, flat := v.tones(), texel(s.cutout.backdrop, 0)
-	noise, at := int32(v.noise*256/grainDeviation), uint(v.noiseAt)
-	for y := range s.canvas.Height {
-		dx, dy := 0.5-float64(s.canvas.Width)/2, float64(y)+0.5-float64(s.canvas.Height)/2
-		u, t := fixed(xx*dx+xy*dy), fixed(yx*dx+yy*dy)
-		inside, row := false, s.canvas.Row(y)
-		for x := range int32(s.canvas.Width) {
-			sx, sy := u+middleX-(u*u>>16)*bend>>16, t+middleY
-			pixel, light := flat, int32(256)
-			if uint64(sx>>16) < uint64(width-1) && uint64(sy>>16) < uint64(height-1) {
-				near := s.texels[int(sy>>16)*width+int(sx>>16):][:width+2]
-				across := uint64(sx >> 8 & 255)
-				pixel = mix(mix(near[0], near[1], across), mix(near[width], near[width+1], across), uint64(sy>>8&255))
-				light += int32((u*slantX + t*slantY) * int64(pixel>>48) >> 32)
-			}
-			u, t, at = u+stepX, t+stepY, at+frame.Channels
-			lit := func(c uint) uint8 {
-				return uint8(min(max((tones[c][uint8(pixel>>(16*c))]*light+int32(grain[(at+c)%uint(len(grain))])*noise+128)>>8, 0), 255))
-			}
-			row[2], row[1], row[0] = lit(2), lit(1), lit(0)
-			row = row[frame.Channels:]
-			if on := pixel>>48 >= 128; on != inside {
-				if inside = on; on {
-					s.runs = append(s.runs, frame.Run{Y: int32(y), X0: x, X1: int32(s.canvas.Width)})
-				} else {
-					s.runs[len(s.runs)-1].X1 = x
-				}
-			}
+	p := &s.warp
+	p.StepU, p.StepV, p.MiddleX, p.MiddleY = float32(xx), float32(yx), float32(w/2+0.5+v.bulge*w/2), float32(h/2+0.5)
+	p.Bend, p.SlantU, p.SlantV = float32(2*v.bulge/w), float32(2*v.slantX/w), float32(2*v.slantY/h)
+	p.Noise = float32(int(v.noise*256/grainDeviation)) / 256
+	v.fillTones(&p.Tones)
+	draw := func(out []byte, u, t float64, pixels, first int) []uint64 {
+		const third = 2*grainStarts/3 + 1 // Times three, this is 1 more than a multiple of grainStarts.
+		var noise [frame.Channels][]int8
+		for c := range noise {
+			noise[c] = grain()[((v.noiseAt+frame.Channels+c)*third+first)%grainStarts:]
 		}
+		p.U, p.V = float32(u), float32(t)
+		inside := s.inside[:(pixels+63)/64]
+		clear(inside)
+		p.Row(out, simd.Bytes(inside)[:(pixels+simd.Lanes-1)/simd.Lanes], s.texels, noise)
+		return inside
 	}
+
+	// Half of a turned copy's canvas is backdrop, which is copied from one strip drawn far above the cutout.
+	const farAbove = -1e5
+	draw(s.strip, 0, farAbove, columns+stripStarts, 0)
+	for y := range s.canvas.Height {
+		dx, dy := 0.5-float64(columns)/2, float64(y)+0.5-float64(s.canvas.Height)/2
+		u, t := xx*dx+xy*dy, yx*dx+yy*dy
+		from, to := crossing(0, columns, u, xx, w/2+1)
+		from, to = crossing(from, to, t, yx, h/2+1)
+		if from < to {
+			inside := draw(pix[(y*columns+from)*frame.Channels:], u+float64(from)*xx, t+float64(from)*yx, to-from, y*columns+from)
+			inside[len(inside)-1] &= ^uint64(0) >> (64*len(inside) - (to - from))
+			s.runs = frame.AppendRuns(s.runs, inside, int32(from), int32(y))
+		}
+		row, backdrop := s.canvas.Row(y), s.strip[y*stripStride%stripStarts*frame.Channels:]
+		copy(row[:from*frame.Channels], backdrop)
+		copy(row[to*frame.Channels:], backdrop[to*frame.Channels:])
+	}
+}
+
+// crossing narrows a range of x to where start + x·step lies within reach of zero.
+func crossing(from, to int, start, step, reach float64) (int, int) {
+	const still = 1e-6 // stands in for a step of zero
+	if step < 0 {
+		start, step = -start, -step
+	}
+	perStep := 1 / (step + still)
+	first := min(max(int(math.Ceil((-reach-start)*perStep)), from), to)
+	return first, min(max(int(math.Ceil((reach-start)*perStep)), first), to)
 }
