@@ -25,6 +25,8 @@ const (
 	Colour
 	// Size is the logarithms of the area, length, width and hull.
 	Size
+	// Shading is the part of Form that depends on more than the outline.
+	Shading
 )
 
 const (
@@ -32,7 +34,8 @@ const (
 	colourOrder   = 8
 	colourMoments = (colourOrder/2 + 1) * (colourOrder/2 + 1)
 
-	formValues   = 6*momentCount + 120 + 3
+	proportions  = 3
+	formValues   = 6*momentCount + 120 + proportions
 	colourValues = 2*colourMoments + 196 + 120 + 3
 	sizeValues   = 4
 
@@ -42,6 +45,9 @@ const (
 
 // Span returns the range of a descriptor's values that belong to the cue.
 func (c Cue) Span() (from, to int) {
+	if c == Shading {
+		return momentCount, formValues - proportions
+	}
 	bounds := [...]int{0, formValues, formValues + colourValues, formValues + colourValues + sizeValues}
 	return bounds[c], bounds[c+1]
 }

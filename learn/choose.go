@@ -36,6 +36,10 @@ func (l *lesson) usual() choice {
 	if l.ignores(modelpack.IgnoreColour) || float64(mixed) >= mixedShare*float64(len(classes)) && len(classes) > 1 {
 		c.recipe = c.less(features.Colour)
 	}
+	if l.byOutline() {
+		// Only the templates are left to tell parts that differ inside their outlines.
+		c.recipe, c.secondLook = c.less(features.Shading).less(features.Colour), 0.5
+	}
 	if l.geometry.Framing == infer.Free {
 		c.recipe = c.less(features.Size)
 	}

@@ -25,7 +25,7 @@ type Subject struct {
 // object in each. Classes that the model lacks are strangers. A file that cannot
 // be read is listed in the result, and is no error.
 func Evaluate(ctx context.Context, s Subject, dir string, options Options) (*Evaluation, error) {
-	objects, err := Scan(dir, options)
+	objects, err := ScanUntaught(dir, options)
 	if err != nil {
 		return nil, err
 	}

@@ -26,6 +26,14 @@ type recipe struct {
 	viewWeight float32
 }
 
+// drops reports whether a descriptor's value belongs to a cue that is left out.
+func (r recipe) drops(value int) bool {
+	return slices.ContainsFunc(r.without, func(cue features.Cue) bool {
+		from, to := cue.Span()
+		return from <= value && value < to
+	})
+}
+
 // project finds the directions, as rows, along which the views' classes differ
 // most against their own spread. The directions left over go to what differs
 // between views, and to how strangers might differ.
@@ -87,7 +95,10 @@ func (l *lesson) whitening(within simd.Matrix, r recipe) (simd.Matrix, error) {
 	var deviations, scales [n]float32
 	var used []float32
 	for _, cue := range []features.Cue{features.Form, features.Colour, features.Size} {
-		for i, to := cue.Span(); i < to && !slices.Contains(r.without, cue); i++ {
+		for i, to := cue.Span(); i < to; i++ {
+			if r.drops(i) {
+				continue
+			}
 			deviations[i] = float32(math.Sqrt(float64(covariance.Row(i)[i]))) + 1e-6
 			used = append(used, deviations[i])
 		}

@@ -29,6 +29,17 @@ const layoutHelp = "put each class's pictures in a folder of its own, as CLASS/*
 
 // Scan lists the objects in a folder of views.
 func Scan(dir string, options Options) ([]Object, error) {
+	objects, err := ScanUntaught(dir, options)
+	for _, object := range objects {
+		if err := infer.CheckClassName(object.Class); err != nil {
+			return nil, fmt.Errorf("%s: %w; rename the folder", object.Files[0], err)
+		}
+	}
+	return objects, err
+}
+
+// ScanUntaught is Scan for folders whose names will not become classes, and so may be any, such as "unknown".
+func ScanUntaught(dir string, options Options) ([]Object, error) {
 	top, err := list(dir, &options)
 	if err != nil {
 		return nil, err
@@ -56,9 +67,6 @@ func Scan(dir string, options Options) ([]Object, error) {
 	}
 	for i := range objects {
 		objects[i].root = dir
-		if err := infer.CheckClassName(objects[i].Class); err != nil {
-			return nil, fmt.Errorf("%s: %w; rename the folder", objects[i].Files[0], err)
-		}
 	}
 	return objects, nil
 }
