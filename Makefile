@@ -40,7 +40,7 @@ QEMU := qemu-aarch64-static -L $(SYSROOT) -E LD_LIBRARY_PATH=$(SYSROOT_LIB)/blas
 
 SETUP := scripts/setup.sh $(CACHE)/go
 OPENCV_PACKAGES := g++ pkg-config libopencv-dev
-TEST_PACKAGES := mosquitto qemu-user-static ffmpeg imagemagick assimp-utils gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good
+TEST_PACKAGES := chromium fonts-liberation mosquitto qemu-user-static ffmpeg imagemagick assimp-utils gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good
 
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := $(CACHE)/bin/golangci-lint-$(GOLANGCI_VERSION)
@@ -97,6 +97,7 @@ deb: build arm64 static $(NFPM) ## write the packages to dist/: turnsight, and t
 	for commands in $(if $(filter amd64,$(HOST_ARCH)),bin) bin/arm64 bin/static/*; do scripts/package.sh $(NFPM) $(VERSION) $$commands; done
 
 demo: build ## teach generated parts, play them through the daemon and show what a subscriber receives
+	@$(if $(findstring --picture,$(ARGS)),$(SETUP) chromium fonts-liberation)
 	$(OPENCV) go run -tags $(TAGS) ./tools/demo $(ARGS)
 
 test: setup ## run the tests: with OpenCV, without it, without assembly, and on an emulated Cortex-A57
@@ -140,7 +141,7 @@ lint: setup-build $(LINT_ENV)/bin/python $(GOLANGCI) ## check the Go, the Python
 	$(LINT_ENV)/bin/ruff format --config bench/pyproject.toml --check .
 	$(LINT_ENV)/bin/mypy --config-file bench/pyproject.toml .
 
-bench: $(PEER_ENV)/bin/python build ## time Turnsight and a CNN in one run (needs micromamba, DATA and WEIGHTS)
+bench: $(PEER_ENV)/bin/python build static ## time Turnsight and a CNN in one run (needs micromamba, DATA and WEIGHTS)
 	@$(SETUP) ffmpeg
 	$< bench/speed.py $(BENCH_OPTIONS)
 	$(MAKE) --no-print-directory latency ARGS=
