@@ -31,6 +31,8 @@ const (
 	// The belt is a loop, so that each picture is encoded once and the camera leaves the cores to the station.
 	loopParts  = 10 * speed
 	loopFrames = 10 * spacing
+	// longestDelay is how late a frame may be dated on an overloaded machine.
+	longestDelay = 3 * time.Second
 )
 
 func loopedBelt(rig synth.Rig, parts []synth.Solid) *synth.Belt {
@@ -89,10 +91,10 @@ func (c *conveyor) await(position int) {
 }
 
 func TestChaos(t *testing.T) {
-	rig := synth.Rig{Width: 640, Height: 88, Radius: 26, Tilt: 30, Backdrop: synth.Studio()}
+	rig := narrowRig()
 	parts := synth.Parts(4)
 	model := testline.Teach(t, rig, parts[1:], 12)
-	truth := Truth{Belt: loopedBelt(rig, parts), Stranger: parts[0].Name}
+	truth := Truth{Belt: loopedBelt(rig, parts), Stranger: parts[0].Name, LongestDelay: longestDelay}
 	belt := &conveyor{pictures: pictures(truth.Belt)}
 	camera := testline.NewCamera(t, time.Second/time.Duration(*fps), belt.film)
 	broker := testkit.Mosquitto(t, "persistence true")

@@ -14,12 +14,8 @@ import (
 	"turnsight/internal/synth"
 )
 
-const (
-	// boxSlack, in pixels, allows for compression and a part's shadow.
-	boxSlack = 5
-	// longestDelay is how long after its filming a frame may be dated, on an overloaded machine.
-	longestDelay = 3 * time.Second
-)
+// boxSlack, in pixels, allows for compression and a part's shadow.
+const boxSlack = 5
 
 // Shot is one frame that the camera filmed.
 type Shot struct {
@@ -34,8 +30,10 @@ type Truth struct {
 	// Stranger is the part that was not taught.
 	Stranger string
 	Shots    []Shot
+	// LongestDelay is how long after its filming a frame may be dated.
+	LongestDelay time.Duration
 
-	boxes [][]frame.Box // of each part, in each of its frames
+	boxes [][]frame.Box // of each part, in each of its frames; kept for the next audit
 }
 
 // Audit says what became of the parts.
@@ -53,10 +51,10 @@ type Audit struct {
 }
 
 // Audit holds the messages, in order of arrival, against the truth.
-func (t Truth) Audit(decisions []publish.Decision, gaps []publish.Gap) Audit {
-	t.boxes = make([][]frame.Box, len(t.Belt.Passes))
-	for n, pass := range t.Belt.Passes {
-		for position := pass.First; position <= pass.Last; position++ {
+func (t *Truth) Audit(decisions []publish.Decision, gaps []publish.Gap) Audit {
+	for n := len(t.boxes); n < len(t.Belt.Passes); n++ {
+		t.boxes = append(t.boxes, nil)
+		for position := t.Belt.Passes[n].First; position <= t.Belt.Passes[n].Last; position++ {
 			t.boxes[n] = append(t.boxes[n], t.Belt.Sprite(n, position).Region().Box)
 		}
 	}
@@ -110,11 +108,11 @@ func (t Truth) Audit(decisions []publish.Decision, gaps []publish.Gap) Audit {
 }
 
 // shotOf returns the first shot at or beyond a position of the belt.
-func (t Truth) shotOf(position int) int {
+func (t *Truth) shotOf(position int) int {
 	return sort.Search(len(t.Shots), func(i int) bool { return t.Shots[i].Position >= position })
 }
 
-func (t Truth) rightly(d publish.Decision, n int) bool {
+func (t *Truth) rightly(d publish.Decision, n int) bool {
 	if name := t.Belt.Passes[n].Name; name != t.Stranger {
 		return d.Name() == name
 	}
@@ -124,11 +122,11 @@ func (t Truth) rightly(d publish.Decision, n int) bool {
 // subject returns the part that was filmed in the decided box shortly before, or -1.
 // Frames are dated late, so several may fit: the one that is next, if it fits and has
 // the right class, else the closest fit.
-func (t Truth) subject(d publish.Decision, next int) int {
+func (t *Truth) subject(d publish.Decision, next int) int {
 	passes, best, least := t.Belt.Passes, -1, math.MaxInt
 	after := sort.Search(len(t.Shots), func(i int) bool { return t.Shots[i].Time.After(d.Captured) })
 	for _, shot := range slices.Backward(t.Shots[:after]) {
-		if d.Part == nil || d.Captured.Sub(shot.Time) > longestDelay {
+		if d.Part == nil || d.Captured.Sub(shot.Time) > t.LongestDelay {
 			break
 		}
 		n := sort.Search(len(passes), func(n int) bool { return passes[n].Last >= shot.Position })

@@ -11,7 +11,7 @@ import (
 func (s *Station) remember(changed bool) {
 	if standing := s.tracker.Standing(); s.Source.Live() && (changed || standing != s.standing) {
 		s.standing = standing
-		note, _ := json.Marshal(s.tracker.Traces()) // without a note, a second decision is still marked
+		note, _ := json.Marshal(s.tracker.Memory()) // without a note, a second decision is still marked
 		s.Publisher.Remember(note)
 	}
 }
@@ -19,8 +19,8 @@ func (s *Station) remember(changed bool) {
 // recall hands the tracker what the last run remembered.
 func (s *Station) recall() {
 	if note, restarted := s.Publisher.Recall(); restarted && s.Source.Live() {
-		var traces []track.Trace
-		_ = json.Unmarshal(note, &traces) // there may be none
-		s.tracker.Resume(traces)
+		var memory track.Memory
+		_ = json.Unmarshal(note, &memory) // there may be none
+		s.tracker.Resume(memory)
 	}
 }

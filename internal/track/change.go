@@ -48,7 +48,7 @@ func named(s *infer.Sighting) bool { return !s.Cut && s.Known() && s.Confidence 
 
 // alike reports whether s could be the next view of the track's object with nothing in the way.
 func (tr *track) alike(s *infer.Sighting) bool {
-	if s.Cut && tr.last.Cut && !tr.turningAtEdge() {
+	if s.Cut && tr.last.Cut && !tr.staysAtEdge() {
 		return !tr.reverses(s) // arriving and leaving change both size and colour
 	}
 	for cue, jump := range jumps(s, &tr.last) {
@@ -97,17 +97,26 @@ func (tr *track) sidesMoved(s *infer.Sighting, sizes float64) int {
 func (tr *track) swappedFor(f frame.Frame, s *infer.Sighting) bool {
 	recoloured := colourChange(s, &tr.last) >= colourJump
 	switch {
-	case tr.last.Cut && !tr.everWhole && !tr.turningAtEdge(): // it is arriving
+	case tr.last.Cut && !tr.everWhole && !tr.staysAtEdge(): // it is arriving
 		return false
 	case !tr.inPlace(tr.lastAt): // nobody swaps a moving part in plain view
 		return tr.was != seen && !s.Cut && !tr.last.Cut && (tr.renamed(s) || (recoloured && tr.sidesMoved(s, sideJump) > 1))
-	case !tr.swatch.changed(f, tr.expected()):
+	case tr.swatch.change(f, tr.expected()) <= changedShare+tr.turningAllows(s):
 		return false
 	case named(s) && named(&tr.last):
 		return tr.renamed(s) || (recoloured && tr.sidesMoved(s, sideJump) > 0) || hueChange(s, &tr.last) >= colourJump
 	}
 	oneSideHidden := tr.sidesMoved(s, sideJump) == 1 && tr.sidesMoved(s, sideJump/2) == 1 && hueChange(s, &tr.last) < colourJump
 	return !oneSideHidden
+}
+
+// turningAllows returns the share of its picture that the object changes by itself as it turns.
+// That says nothing against a sure change of name.
+func (tr *track) turningAllows(s *infer.Sighting) float64 {
+	if tr.renamed(s) {
+		return 0
+	}
+	return tr.stir
 }
 
 // hueChange is colourChange with the two made equally bright.

@@ -31,7 +31,11 @@ func (t *Tracker) gone(tr *track) bool {
 	if tr.state != missing {
 		return false
 	}
-	left := !tr.inPlace(tr.lastAt) && share(tr.expected(), within(t.now.Bounds(), tr.last.Box, tr.last.Edges)) < insideShare
+	at, moves := tr.expected(), !tr.inPlace(tr.lastAt)
+	if !moves && tr.last.Cut && t.onBelt(tr) { // it stood at the edge, and the belt may have started
+		at, moves = moved(tr.last.Box, scale(t.flow, tr.elapsed)), true
+	}
+	left := moves && share(at, within(t.now.Bounds(), tr.last.Box, tr.last.Edges)) < insideShare
 	expired := tr.missed >= steadyFrames && (!tr.established() || t.now.Time.Sub(tr.seenAt) > t.options.Hold)
 	replaced := slices.ContainsFunc(t.tracks, func(next *track) bool {
 		return next.replaces == tr.id && next.steady()
@@ -43,9 +47,9 @@ func (t *Tracker) gone(tr *track) bool {
 // steady reports whether the object has been seen well enough not to be a flicker.
 func (tr *track) steady() bool {
 	if tr.replaces != 0 {
-		return tr.wholeHits >= swapFrames || tr.turningAtEdge()
+		return tr.wholeHits >= swapFrames || tr.staysAtEdge()
 	}
-	return tr.wholeHits >= steadyFrames || tr.turningAtEdge()
+	return tr.wholeHits >= steadyFrames || tr.staysAtEdge()
 }
 
 // solid reports whether the object has a definite outline, or a name that vouches for it.
@@ -73,7 +77,8 @@ func (t *Tracker) decideDue() {
 func (t *Tracker) decideInTurn(tr *track) {
 	if t.options.Line == (Line{}) && t.onBelt(tr) {
 		for _, ahead := range t.tracks[:slices.Index(t.tracks, tr)] {
-			if !ahead.decided && ahead.steady() && (ahead.solid() || ahead.enteredCut) && t.onBelt(ahead) {
+			seenEnough := ahead.steady() || (ahead.established() && ahead.wholeHits > 0 && (ahead.replaces == 0 || ahead.boarded))
+			if !ahead.decided && seenEnough && (ahead.solid() || ahead.enteredCut) && t.onBelt(ahead) {
 				t.decide(ahead)
 			}
 		}
@@ -89,13 +94,24 @@ func (t *Tracker) due(tr *track) bool {
 	if line := t.options.Line; line != (Line{}) {
 		return (tr.solid() || tr.enteredCut) && line.Separates(tr.origin, add(tr.last.Centre, tr.offset))
 	}
+	if t.onBelt(tr) && slices.ContainsFunc(t.tracks[:slices.Index(t.tracks, tr)], t.justCame) {
+		return false // for two frames at most, to keep the order
+	}
 	standing := t.now.Time.Sub(tr.placedAt)
 	settled := standing >= settleTime && t.now.Time.Sub(tr.newViewAt) >= settleTime
 	return tr.evidence().Sure() || (settled && tr.solid()) || standing >= longestWait
 }
 
+// justCame reports whether an object on the belt is whole, but too new to be taken along.
+func (t *Tracker) justCame(tr *track) bool {
+	return tr.boarded && t.onBelt(tr) && tr.state == seen && tr.wholeHits > 0 && !tr.established()
+}
+
 // close decides a track that will get no more views, unless it was no object.
 func (t *Tracker) close(tr *track) {
+	if !tr.established() {
+		t.recallOne(tr)
+	}
 	if tr.decided || tr.record.Track == 0 {
 		return
 	}
@@ -111,13 +127,16 @@ func (t *Tracker) close(tr *track) {
 // crossed reports whether the object has gone a share of the picture's width or height.
 func (t *Tracker) crossed(tr *track, share float64) bool {
 	way := sub(tr.last.Centre, tr.origin)
+	if !tr.everWhole {
+		way = sub(way, tr.unseen) // it may have been whole there
+	}
 	return math.Abs(way.X) > share*float64(t.now.Width) || math.Abs(way.Y) > share*float64(t.now.Height)
 }
 
 func (t *Tracker) decide(tr *track) {
 	decision := tr.record
 	decision.Answer, decision.AfterGap = decision.Alone(), tr.afterGap
-	if tr.whole.Views() > 0 || tr.turningAtEdge() {
+	if tr.whole.Views() > 0 || tr.staysAtEdge() {
 		decision.Answer, decision.Views = tr.evidence().Answer(), tr.evidence().Views()
 	}
 	if decision.Nearest != tr.record.Nearest {

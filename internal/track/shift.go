@@ -17,7 +17,7 @@ const witnesses = 2
 func (t *Tracker) register(sightings []infer.Sighting) {
 	riders := 0
 	for _, tr := range t.tracks {
-		if tr.rides() && !tr.last.Cut {
+		if t.rides(tr) && !tr.last.Cut {
 			riders++
 		}
 	}
@@ -28,7 +28,7 @@ func (t *Tracker) register(sightings []infer.Sighting) {
 		for i := 0; i < len(sightings) && (most < riders || found); i++ {
 			s := &sightings[i]
 			shift := sub(s.Centre, tr.last.Centre)
-			if !tr.rides() || !tr.twin(s) || !onCourse(shift, tr.velocity, placeRadius*tr.span) {
+			if !t.rides(tr) || !tr.twin(s) || !onCourse(shift, t.course(tr), placeRadius*tr.span) {
 				continue
 			}
 			votes := t.support(sightings, func(*track) frame.Point { return shift })
@@ -39,7 +39,7 @@ func (t *Tracker) register(sightings []infer.Sighting) {
 		}
 	}
 	for _, tr := range t.tracks {
-		if tr.inPlace(tr.lastAt) && (tr.established() || !tr.enteredCut) {
+		if tr.inPlace(tr.lastAt) && (tr.established() || !tr.enteredCut) && (!t.jolted() || !t.onBelt(tr)) {
 			continue
 		}
 		tr.carried = most >= witnesses && tr.was == seen
@@ -49,10 +49,23 @@ func (t *Tracker) register(sightings []infer.Sighting) {
 			tr.offset = add(tr.offset, sub(best, predicted))
 		}
 	}
+	if t.jolted() {
+		t.verify(sightings, riders, most)
+	}
 }
 
-// rides reports whether the object was seen travelling in the last frame.
-func (tr *track) rides() bool { return tr.was == seen && tr.hits > 1 && !tr.inPlace(tr.lastAt) }
+// rides reports whether the object was seen travelling in the last frame, or on a belt that may have started since.
+func (t *Tracker) rides(tr *track) bool {
+	return tr.was == seen && ((tr.hits > 1 && !tr.inPlace(tr.lastAt)) || (t.jolted() && t.onBelt(tr)))
+}
+
+// course returns the velocity at which the object goes, or would if the belt ran.
+func (t *Tracker) course(tr *track) frame.Point {
+	if t.onBelt(tr) && (tr.inPlace(tr.lastAt) || !tr.established()) && t.cruise != (frame.Point{}) {
+		return scale(t.cruise, float64(t.now.Width))
+	}
+	return tr.velocity
+}
 
 // twin reports whether s looks just as the object last did.
 func (tr *track) twin(s *infer.Sighting) bool {
@@ -63,7 +76,7 @@ func (tr *track) twin(s *infer.Sighting) bool {
 // support counts the riders that have a twin where shift puts them.
 func (t *Tracker) support(sightings []infer.Sighting, shift func(*track) frame.Point) (votes int) {
 	for _, tr := range t.tracks {
-		if !tr.rides() {
+		if !t.rides(tr) {
 			continue
 		}
 		at := add(tr.last.Centre, shift(tr))
@@ -87,9 +100,9 @@ func onCourse(way, velocity frame.Point, slack float64) bool {
 	return forward >= -slack && aside <= slack+headingDoubt*math.Abs(forward)
 }
 
-// onBelt reports whether an object goes with the flow. One that came back with the picture has had no time to show it.
+// onBelt reports whether an object goes with the flow. One that has just come has had no time to show it.
 func (t *Tracker) onBelt(tr *track) bool {
-	return tr.travelled || (tr.afterGap && length(tr.velocity)*settleTime.Seconds() > placeRadius*tr.span)
+	return tr.travelled || (tr.boarded && t.cruise != frame.Point{})
 }
 
 // queue moves each object on the belt in front of the older ones that are behind it.
@@ -98,7 +111,7 @@ func (t *Tracker) queue() {
 		if tr.state == missing && tr.everWhole && tr.last.Cut {
 			return math.Inf(1) // it has left
 		}
-		return dot(middle(tr.expected()), t.flow)
+		return dot(middle(tr.expected()), t.cruise)
 	}
 	for i, a := range t.tracks {
 		for j := i + 1; j < len(t.tracks) && t.onBelt(a); j++ {

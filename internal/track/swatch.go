@@ -38,11 +38,11 @@ func (w *swatch) sum() (sum float64) {
 	return sum
 }
 
-// changed reports whether box b of f differs from w by more than lighting.
-func (w *swatch) changed(f frame.Frame, b frame.Box) bool {
+// change returns the share of box b of f that differs from w by more than lighting.
+func (w *swatch) change(f frame.Frame, b frame.Box) float64 {
 	var now swatch
 	now.take(f, b)
-	return min(w.differing(&now, 1), w.differing(&now, (w.sum()+1)/(now.sum()+1))) > changedShare
+	return min(w.differing(&now, 1), w.differing(&now, (w.sum()+1)/(now.sum()+1)))
 }
 
 // differing returns the share of samples that differ once other is multiplied by gain.
@@ -69,7 +69,7 @@ type turning struct {
 }
 
 func (t *turning) watch(f frame.Frame, s *infer.Sighting) {
-	if t.area > 0 && !t.before.changed(f, t.box) {
+	if t.area > 0 && t.before.change(f, t.box) <= changedShare {
 		return
 	}
 	if s.Area <= t.area { // a part that creeps in only ever grows

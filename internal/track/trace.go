@@ -1,6 +1,8 @@
 package track
 
 import (
+	"bytes"
+	"encoding/json"
 	"math"
 	"slices"
 
@@ -21,19 +23,36 @@ type Trace struct {
 	Class string `json:"class"`
 }
 
-// Traces returns those of the decided objects that may still be in view.
-func (t *Tracker) Traces() []Trace {
+// Memory is what a tracker hands to the one that follows a restart.
+type Memory struct {
+	// Traces are those of the decided objects that may still be in view.
+	Traces []Trace `json:"traces"`
+	// Cruise is the belt's velocity when it runs, in picture widths a second. It orders the parts on a belt that stands.
+	Cruise frame.Point `json:"cruise"`
+}
+
+// UnmarshalJSON also reads a bare list of traces, which is what 0.1.0 stored.
+func (m *Memory) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte("[")) {
+		return json.Unmarshal(data, &m.Traces)
+	}
+	type fields Memory
+	return json.Unmarshal(data, (*fields)(m))
+}
+
+// Memory returns what Resume needs.
+func (t *Tracker) Memory() Memory {
 	traces := slices.Clone(t.traces)
 	for _, tr := range t.tracks {
 		if tr.decided {
 			traces = append(traces, t.trace(tr))
 		}
 	}
-	return traces
+	return Memory{traces, t.cruise}
 }
 
 // Standing returns a number that changes when a decided object comes to rest or
-// moves on, which earlier Traces cannot foretell.
+// moves on, which an earlier Memory cannot foretell.
 func (t *Tracker) Standing() (ids int) {
 	for _, tr := range t.tracks {
 		if tr.decided && t.now.Time.Sub(tr.placedAt) >= settleTime {
@@ -43,50 +62,77 @@ func (t *Tracker) Standing() (ids int) {
 	return ids
 }
 
-// Resume says that the next frame follows a blind span, before which these objects were decided.
-func (t *Tracker) Resume(traces []Trace) {
-	t.traces, t.blind = append(t.traces, traces...), true
+// Resume says that the next frame follows a blind span, before which another tracker had this memory.
+func (t *Tracker) Resume(m Memory) {
+	t.traces, t.cruise, t.blind = append(t.traces, m.Traces...), m.Cruise, true
 }
 
 func (t *Tracker) trace(tr *track) Trace {
 	unit := 1 / float64(t.now.Width)
 	return Trace{
-		Middle: scale(middle(tr.last.Box), unit), Velocity: scale(tr.velocity, unit),
+		Middle: scale(middle(tr.last.Box), unit), Velocity: scale(t.course(tr), unit),
 		Size: tr.span * unit, Colour: tr.last.Colour, Class: tr.counted,
 	}
 }
 
-// recall counts as decided the objects that come back with the picture and fit a trace.
-func (t *Tracker) recall() {
+// markAfterGap notes the objects that come back with the picture.
+func (t *Tracker) markAfterGap() {
 	if t.blind {
 		t.blind, t.resumedAt, t.resumedFrame = false, t.now.Time, t.frames
 	}
+	for _, tr := range t.tracks {
+		if tr.hits == 1 && tr.state == seen {
+			since := t.frames - t.resumedFrame
+			tr.afterGap = t.resumedFrame != 0 && (since == 0 || (since < steadyFrames && !tr.enteredCut && !t.running()))
+			tr.halted = tr.afterGap && t.cruise != frame.Point{}
+			tr.boarded = tr.afterGap || tr.enteredCut || t.jolted()
+		}
+	}
+}
+
+// running reports whether the belt has been seen to run since the gap. The picture
+// is then good, and what comes to the traces' places is new.
+func (t *Tracker) running() bool {
+	return slices.ContainsFunc(t.tracks, func(tr *track) bool { return tr.afterGap && tr.travelled })
+}
+
+// recall counts as decided the objects that come back with the picture and fit a trace.
+// The foremost choose first, as they were decided first.
+func (t *Tracker) recall() {
 	if t.resumedFrame == 0 {
 		return
 	}
-	first := t.frames-t.resumedFrame < steadyFrames
 	for _, tr := range t.tracks {
-		if tr.hits == 1 && tr.state == seen {
-			tr.afterGap = first
-		}
-		// One that enters later is new. One that appears in mid-picture may have waited for the exposure to settle.
-		if tr.decided || tr.state != seen || tr.hits != steadyFrames || (tr.enteredCut && !tr.afterGap) {
-			continue
-		}
-		now := t.trace(tr)
-		at, nearest := -1, math.Inf(1)
-		for i, before := range t.traces {
-			if way := sub(now.Middle, before.Middle); length(way) < nearest && before.allows(way) && before.looksLike(now, &tr.last) {
-				at, nearest = i, length(way)
-			}
-		}
-		if at >= 0 {
-			tr.decided, tr.counted = true, t.traces[at].Class
-			t.traces = slices.Delete(t.traces, at, at+1)
+		if tr.state == seen && tr.hits == steadyFrames {
+			t.recallOne(tr)
 		}
 	}
-	if t.frames-t.resumedFrame >= 2*steadyFrames && t.now.Time.Sub(t.resumedAt) > t.options.Hold {
+	if t.frames-t.resumedFrame >= 2*steadyFrames && (t.running() || t.now.Time.Sub(t.resumedAt) > t.options.Hold) {
 		t.traces, t.resumedFrame = t.traces[:0], 0
+	}
+}
+
+func (t *Tracker) recallOne(tr *track) {
+	// One that enters later is new. One that appears in mid-picture may have waited for the exposure to settle.
+	if tr.decided || (!tr.afterGap && (tr.enteredCut || t.running())) {
+		return
+	}
+	now, best := t.trace(tr), &tr.last
+	if tr.wholeHits > 0 {
+		best = &tr.record.Sighting // it may be leaving by now
+	}
+	at, nearest := -1, math.Inf(1)
+	for i, before := range t.traces {
+		if way := sub(now.Middle, before.Middle); length(way) < nearest && before.allows(way) && before.looksLike(now, best) {
+			at, nearest = i, length(way)
+		}
+	}
+	if at < 0 {
+		return
+	}
+	tr.decided, tr.counted = true, t.traces[at].Class
+	if !best.Cut { // else too little of it shows to rob another of the trace
+		t.traces = slices.Delete(t.traces, at, at+1)
 	}
 }
 

@@ -1,6 +1,7 @@
 package track_test
 
 import (
+	"encoding/json"
 	"slices"
 	"testing"
 	"time"
@@ -35,9 +36,9 @@ func TestAPartInViewAcrossABlindSpanIsDecidedOnce(t *testing.T) {
 				f := newFilm(track.Options{})
 				f.play(40, c.before)
 				if f.keep(f.Flush()); cause == "restart" {
-					traces := f.Traces()
+					memory := f.Memory()
 					f.Tracker = track.New(track.Options{})
-					f.Resume(traces)
+					f.Resume(memory)
 				}
 				f.picture.Time = f.picture.Time.Add(c.blind)
 				f.play(40, c.after)
@@ -52,15 +53,31 @@ func TestAPartInViewAcrossABlindSpanIsDecidedOnce(t *testing.T) {
 func TestATraceIsNotKeptForALaterTwin(t *testing.T) {
 	f := newFilm(track.Options{})
 	f.hold(40, part("nut", red, 100, 100))
-	traces, standing := f.Traces(), f.Standing()
+	memory, standing := f.Memory(), f.Standing()
 	f.Tracker = track.New(track.Options{})
-	f.Resume(traces)
+	f.Resume(memory)
 	f.hold(40)
-	if standing == f.Standing() || len(f.Traces()) > 0 {
-		t.Errorf("the part has gone, but these remain: %+v", f.Traces())
+	if standing == f.Standing() || len(f.Memory().Traces) > 0 {
+		t.Errorf("the part has gone, but these remain: %+v", f.Memory().Traces)
 	}
 	f.hold(40, part("nut", red, 100, 100))
 	if got := f.end(); len(got) != 2 || f.decisions[1].AfterGap {
 		t.Errorf("decided %+v", f.decisions)
+	}
+}
+
+func TestMemoryIsReadAsEachReleaseStoredIt(t *testing.T) {
+	const trace = `{"middle":{"X":0.375,"Y":0.359375},"velocity":{"X":0,"Y":0},"size":0.125,"colour":[30,30,200],"class":"nut"}`
+	for _, stored := range []string{"[" + trace + "]", `{"traces":[` + trace + `],"cruise":{"X":0.5,"Y":0}}`} {
+		var memory track.Memory
+		if err := json.Unmarshal([]byte(stored), &memory); err != nil {
+			t.Fatal(err)
+		}
+		f := newFilm(track.Options{})
+		f.Resume(memory)
+		f.hold(40, part("nut", red, 100, 100), part("bolt", blue, 200, 100))
+		if got := f.end(); !slices.Equal(got, []string{"bolt"}) {
+			t.Errorf("after %s, decided %q", stored, got)
+		}
 	}
 }

@@ -20,6 +20,8 @@ const (
 	flutterArea = 0.1
 	// leastTurns is how many changes of its picture tell turning from a passing shadow.
 	leastTurns = 3
+	// roundAspect is the most that a round part's box is longer than wide, seen at up to 48 degrees of slant.
+	roundAspect = 1.5
 )
 
 // state is what one frame showed of a track.
@@ -49,11 +51,13 @@ type track struct {
 
 	last     infer.Sighting // the latest sighting of its own
 	lastAt   time.Time
+	elapsed  float64     // seconds since then, by the clock of the scene
 	seenAt   time.Time   // when it was last anything but missing
 	offset   frame.Point // how far it should have gone since last
 	velocity frame.Point
 	span     float64       // the largest size that it has had whole, or its size now
 	pace     [cues]float64 // the largest recent jumps
+	stir     float64       // the largest recent change of its picture while it stayed in place
 	growth   float64       // the log ratio of its last two whole areas
 	flutters int           // whole sightings whose area neither stayed nor went on as it was going
 	swatch   swatch
@@ -61,6 +65,8 @@ type track struct {
 	missed   int
 
 	origin     frame.Point // where it was first seen
+	firstArea  int
+	unseen     frame.Point // how far it has jumped in pauses
 	everWhole  bool
 	enteredCut bool
 	bornAt     time.Time
@@ -68,6 +74,8 @@ type track struct {
 	placedAt   time.Time
 	travelled  bool // it has left its first place
 	afterGap   bool // it was there when the picture came back
+	boarded    bool // a belt may have brought it: it came from the edge, or while nothing was seen
+	halted     bool // it may be where a belt left it during a gap
 	apart      bool // it has been clear of all others, so it is no piece of one
 
 	turning     turning
@@ -81,7 +89,7 @@ type track struct {
 func (tr *track) reset(id int, s *infer.Sighting, now time.Time, velocity frame.Point) {
 	*tr = track{
 		id: id, state: seen, sighting: s, last: *s, lastAt: now, velocity: velocity,
-		origin: s.Centre, enteredCut: s.Cut, bornAt: now, place: middle(s.Box), placedAt: now,
+		origin: s.Centre, firstArea: s.Area, enteredCut: s.Cut, bornAt: now, place: middle(s.Box), placedAt: now,
 		whole: tr.whole, edge: tr.edge,
 	}
 	tr.forget()
@@ -99,23 +107,37 @@ func (tr *track) established() bool { return tr.hits >= steadyFrames }
 
 // inPlace reports whether the object stands or turns, as opposed to travelling.
 func (tr *track) inPlace(now time.Time) bool {
-	return !tr.travelled || now.Sub(tr.placedAt) >= settleTime ||
-		length(tr.velocity)*settleTime.Seconds() < placeRadius*size(tr.last.Box)
+	return !tr.travelled || now.Sub(tr.placedAt) >= settleTime || !tr.moving()
 }
 
-// turningAtEdge reports whether cut views are all there will be, and are good
-// enough. A hand is never known, and a part that has stopped halfway in does
-// not change.
+// moving reports whether the object's velocity would take it out of its place.
+func (tr *track) moving() bool {
+	return length(tr.velocity)*settleTime.Seconds() >= placeRadius*size(tr.last.Box)
+}
+
+// staysAtEdge reports whether cut views are all there will be, and are good enough.
+func (tr *track) staysAtEdge() bool { return tr.turningAtEdge() || tr.roundAtEdge() }
+
+// roundAtEdge reports whether the object may be turning without showing it. Unlike a part that has
+// stopped halfway in, it was never seen to arrive. A long one is left out: its end may pass for a shorter part.
+func (tr *track) roundAtEdge() bool {
+	b := tr.last.Box
+	arrived := tr.travelled || tr.halted || math.Log(float64(tr.last.Area)/float64(tr.firstArea)) > steadyArea
+	return !arrived && size(b) <= roundAspect*float64(min(b.W, b.H)) && tr.lastAt.Sub(tr.placedAt) >= settleTime && tr.edge.Sure()
+}
+
+// turningAtEdge reports whether the object shows that it turns in place. A hand
+// is never known, and a part that has stopped halfway in does not change.
 func (tr *track) turningAtEdge() bool {
 	return tr.turning.turns >= leastTurns && tr.edge.Views() > 0 && tr.lastAt.Sub(tr.placedAt) >= settleTime && tr.edge.Answer().Known()
 }
 
-func (tr *track) predict(elapsed, hold time.Duration) {
+func (tr *track) predict(elapsed float64, hold time.Duration) {
 	tr.was, tr.state, tr.sighting, tr.crowded, tr.carried = tr.state, missing, nil, false, false
-	if elapsed > hold && tr.inPlace(tr.lastAt) {
+	if elapsed > hold.Seconds() && tr.inPlace(tr.lastAt) {
 		tr.velocity = frame.Point{} // or jitter would carry it away during an outage
 	}
-	tr.offset = add(tr.offset, scale(tr.velocity, elapsed.Seconds()))
+	tr.offset, tr.elapsed = add(tr.offset, scale(tr.velocity, elapsed)), tr.elapsed+elapsed
 }
 
 // rescale carries the track over to a picture of another size.
@@ -126,13 +148,13 @@ func (tr *track) rescale(kx, ky float64) {
 	times := func(n int, k float64) int { return int(math.Round(float64(n) * k)) }
 	b := tr.last.Box
 	tr.last.Box = frame.Box{X: times(b.X, kx), Y: times(b.Y, ky), W: max(times(b.W, kx), 1), H: max(times(b.H, ky), 1)}
-	tr.span *= kx
+	tr.span, tr.firstArea = tr.span*kx, max(times(tr.firstArea, kx*ky), 1)
 	tr.last.Area = max(times(tr.last.Area, kx*ky), 1)
 }
 
 // follow moves the track to a sighting of its own.
 func (tr *track) follow(f frame.Frame, s *infer.Sighting, period float64) {
-	if elapsed := f.Time.Sub(tr.lastAt).Seconds(); elapsed > 0 {
+	if elapsed := tr.elapsed; elapsed > 0 {
 		step := sub(s.Centre, tr.last.Centre)
 		if edges := s.Edges | tr.last.Edges; edges != 0 || areaChange(s, &tr.last) > steadyArea {
 			step = travel(tr.last.Box, s.Box, edges, tr.offset)
@@ -148,6 +170,9 @@ func (tr *track) follow(f frame.Frame, s *infer.Sighting, period float64) {
 	for cue, jump := range jumps(s, &tr.last) {
 		tr.pace[cue] = max(paceDecay*tr.pace[cue], jump)
 	}
+	if tr.stir *= paceDecay; tr.hits > 0 && tr.inPlace(f.Time) {
+		tr.stir = max(tr.stir, tr.swatch.change(f, tr.expected()))
+	}
 	if tr.hits > 0 && !s.Cut && !tr.last.Cut {
 		growth := math.Log(float64(s.Area) / float64(tr.last.Area))
 		if min(math.Abs(growth), math.Abs(growth-tr.growth)) > flutterArea {
@@ -160,7 +185,7 @@ func (tr *track) follow(f frame.Frame, s *infer.Sighting, period float64) {
 		tr.edge.Reset()
 		tr.turning = turning{}
 	}
-	tr.last, tr.lastAt, tr.seenAt, tr.offset, tr.missed = *s, f.Time, f.Time, frame.Point{}, 0
+	tr.last, tr.lastAt, tr.seenAt, tr.offset, tr.elapsed, tr.missed = *s, f.Time, f.Time, frame.Point{}, 0, 0
 	if s.Edges != 0 && tr.travelled {
 		// A long part that passes fills the picture as a close-up does, and is cut all the same.
 		spans := s.Edges&(frame.Left|frame.Right) == frame.Left|frame.Right || s.Edges&(frame.Top|frame.Bottom) == frame.Top|frame.Bottom

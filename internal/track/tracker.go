@@ -17,8 +17,8 @@ import (
 // person needs to take one part away and put down its twin.
 const DefaultHold = time.Second
 
-// periodGain averages the time between frames over about ten of them.
-const periodGain = 0.1
+// cruiseGain averages the belt's velocity over about one object's length.
+const cruiseGain = 0.25
 
 // Options say where and when objects are decided.
 type Options struct {
@@ -67,8 +67,9 @@ type Tracker struct {
 	lastID        int
 	frames        int
 	now           frame.Frame // without pixels
-	period        float64     // the usual seconds between frames
-	flow          frame.Point // pixels a second at which the scene last moved
+	clock         clock
+	flow          frame.Point // pixels a second at which the scene moves
+	cruise        frame.Point // picture widths a second at which the belt runs when it does, or zero if nothing has travelled
 
 	traces       []Trace // of decided objects that have not been seen since a blind span
 	blind        bool    // no frame has come since that span
@@ -109,8 +110,9 @@ func (t *Tracker) Update(f frame.Frame, sightings []infer.Sighting) []Decision {
 	t.register(sightings)
 	t.match(f, sightings)
 	t.observe(f, sightings)
-	t.recall()
+	t.markAfterGap()
 	t.queue()
+	t.recall()
 	t.retire(t.gone)
 	t.decideDue()
 	return t.decisions
@@ -131,9 +133,9 @@ func (t *Tracker) OpenSince() time.Time {
 	return since
 }
 
-// Crossing returns how long an object takes to cross the picture at the speed at which the scene last moved.
+// Crossing returns how long an object takes to cross the picture when the belt runs.
 func (t *Tracker) Crossing() time.Duration {
-	perSecond := max(math.Abs(t.flow.X)/float64(max(t.now.Width, 1)), math.Abs(t.flow.Y)/float64(max(t.now.Height, 1)))
+	perSecond := max(math.Abs(t.cruise.X), math.Abs(t.cruise.Y)*float64(t.now.Width)/float64(max(t.now.Height, 1)))
 	return time.Duration(float64(time.Second) / max(perSecond, 1/longestWait.Seconds()))
 }
 
@@ -143,28 +145,22 @@ func (t *Tracker) Crossing() time.Duration {
 func (t *Tracker) Flush() []Decision {
 	t.decisions = t.decisions[:0]
 	for _, tr := range t.tracks {
-		if t.close(tr); tr.decided && !tr.inPlace(t.now.Time) {
-			t.traces = append(t.traces, t.trace(tr))
-		}
+		t.close(tr)
 	}
-	t.blind = t.frames > 0 || t.blind
-	t.retire(func(tr *track) bool { return !tr.inPlace(t.now.Time) })
+	t.suspend(func(tr *track) bool {
+		return !tr.inPlace(t.now.Time) || (t.onBelt(tr) && !tr.travelled && tr.moving()) || !tr.established()
+	})
 	return t.decisions
 }
 
 // advance moves every track to where it should be in f.
 func (t *Tracker) advance(f frame.Frame) {
-	elapsed := max(f.Time.Sub(t.now.Time), 0)
+	elapsed := t.clock.tick(t.now, f, t.blind || t.frames == 0)
 	for _, tr := range t.tracks {
 		if f.Width != t.now.Width || f.Height != t.now.Height {
 			tr.rescale(float64(f.Width)/float64(t.now.Width), float64(f.Height)/float64(t.now.Height))
 		}
 		tr.predict(elapsed, t.options.Hold)
-	}
-	if t.frames == 1 {
-		t.period = elapsed.Seconds()
-	} else if t.frames > 1 && !t.blind {
-		t.period += periodGain * (min(elapsed, t.options.Hold).Seconds() - t.period)
 	}
 	f.Pix, f.Alpha = nil, nil
 	t.now = f
@@ -178,13 +174,17 @@ func (t *Tracker) observe(f frame.Frame, sightings []infer.Sighting) {
 	for _, tr := range t.tracks {
 		switch tr.state {
 		case seen:
-			tr.follow(f, tr.sighting, t.period)
+			if t.jolted() {
+				tr.unseen = add(tr.unseen, sub(tr.sighting.Centre, tr.last.Centre))
+			}
+			tr.follow(f, tr.sighting, t.clock.period)
 			if t.inRegions(tr.sighting) {
 				tr.gather(t.now, t.model)
 			}
 			if tr.established() {
 				flow = add(flow, tr.velocity)
 				movers++
+				t.learnCruise(tr)
 			}
 		case missing:
 			tr.missed++
@@ -205,6 +205,19 @@ func (t *Tracker) observe(f frame.Frame, sightings []infer.Sighting) {
 			object.Answer = object.Alone()
 		}
 		t.objects = append(t.objects, object)
+	}
+}
+
+// learnCruise takes the belt's velocity from an object that has just left a place, which jitter never does.
+func (t *Tracker) learnCruise(tr *track) {
+	if !tr.placedAt.Equal(t.now.Time) || tr.last.Cut || !tr.travelled {
+		return
+	}
+	velocity := scale(tr.velocity, 1/float64(t.now.Width))
+	if t.cruise == (frame.Point{}) {
+		t.cruise = velocity
+	} else if !t.jolted() {
+		t.cruise = add(t.cruise, scale(sub(velocity, t.cruise), cruiseGain))
 	}
 }
 

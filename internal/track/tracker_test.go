@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"turnsight/frame"
+	"turnsight/infer"
 	"turnsight/internal/track"
 )
 
@@ -168,6 +169,20 @@ func TestEachObjectIsDecidedOnce(t *testing.T) {
 		"stops halfway in": {func(f *film, a, _ string) {
 			f.play(200, func(i int) []thing { return one(part(a, red, 4*min(i, 6)-40, 100)) })
 		}, ""},
+		"is long, and lies across the edge from the start": {func(f *film, a, _ string) {
+			f.hold(200, thing{box: frame.Box{X: -40, Y: 100, W: 100, H: 20}, colour: red, class: a})
+		}, ""},
+		"loses half of its mask as it turns": {func(f *film, a, _ string) {
+			f.play(150, func(i int) []thing {
+				body := part(a, red, 100, 100)
+				label := thing{box: frame.Box{X: 100 + 10*(i%4), Y: 100, W: 10, H: 30}, colour: blue, unmasked: true}
+				if i < 60 || i > 90 {
+					return []thing{body, label}
+				}
+				body.unmasked = true
+				return []thing{body, label, {box: frame.Box{X: 105, Y: 100, W: 35, H: 14}, colour: red, class: a, unpainted: true}}
+			})
+		}, "a"},
 		"creeps halfway in": {func(f *film, a, _ string) {
 			f.play(200, func(i int) []thing { return one(part(a, red, i/8-39, 100)) })
 		}, ""},
@@ -230,6 +245,19 @@ func TestSurprisingSideIsNotASecondObject(t *testing.T) {
 	f.hold(20, thing{box: frame.Box{X: 110, Y: 90, W: 16, H: 50}, colour: red, class: "nut"})
 	if got := f.end(); !slices.Equal(got, []string{"nut"}) {
 		t.Errorf("decided %q", got)
+	}
+}
+
+func TestRoundPartTurningAtTheEdgeIsDecided(t *testing.T) {
+	for class, want := range map[string][]string{"washer": {"washer"}, "": nil} { // an untaught one could be a hand
+		f := newFilm(track.Options{})
+		f.hold(90, part(class, red, -1, 100))
+		if reason := f.Objects()[0].Reason; reason != infer.ReasonCut {
+			t.Errorf("a trigger would get the reason %q", reason)
+		}
+		if got := f.end(); !slices.Equal(got, want) {
+			t.Errorf("decided %q, want %q", got, want)
+		}
 	}
 }
 
