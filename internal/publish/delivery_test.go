@@ -124,11 +124,35 @@ func TestDecisionsBehindAStallAreLate(t *testing.T) {
 	equal(t, "late", decode[publish.Decision](t, sub.Wait("", 2))[1].Late, true)
 }
 
+// A broker that has stopped reading leaves the decision in the station's socket, behind the frames.
+func TestADecisionStuckInTheSocketIsTakenBack(t *testing.T) {
+	b := testkit.Mosquitto(t)
+	sub, cable := testkit.Subscribe(t, b.URL, topic("decision")), newCable(t, b.Addr)
+	s := open(t, cable.addr, publish.Options{})
+	cable.stall.Lock()
+	big := oneFrame(0)
+	big.Objects = slices.Repeat(big.Objects, 500)
+	for range 10 {
+		s.Frame(big)
+	}
+	testkit.Eventually(t, "the frames to be sent", cable.holding.Load)
+	time.Sleep(300 * time.Millisecond)
+	for i := range 20 {
+		s.Decision(decision(i))
+	}
+	s.waitConnected(t, false)
+	says(t, s.log, "within --late-after")
+	cable.stall.Unlock()
+	got := decode[publish.Decision](t, sub.Wait("", 20))
+	wantTracks(t, distinct(got), 20)
+	equal(t, "a decision looks current", slices.ContainsFunc(got, func(d publish.Decision) bool { return !d.Late }), false)
+}
+
 func TestASilentConnectionIsReplaced(t *testing.T) {
 	t.Parallel() // it waits out broker.Patience
 	b := testkit.Mosquitto(t)
 	sub, cable := testkit.Subscribe(t, b.URL, topic("decision")), newCable(t, b.Addr)
-	s := open(t, cable.addr, publish.Options{})
+	s := open(t, cable.addr, publish.Options{LateAfter: time.Nanosecond})
 	cable.deaf.Store(true)
 	s.Decision(decision(0))
 	sub.Wait("", 1)

@@ -16,6 +16,12 @@ const (
 	// window is how many outbox entries may await acknowledgement at once. It is
 	// within the default limit of every common broker (Mosquitto's is 20).
 	window = 16
+	// An acknowledgement is overdue after stallTrips of the usual round trip plus stallSlack, which allows for a busy scheduler.
+	stallTrips, stallSlack = 4, 5 * time.Millisecond
+	// tripGain averages the round trip over about eight of them, as TCP does.
+	tripGain = 0.125
+	// leastPatience outlasts one TCP retransmission, so that a short LateAfter does not make a lost packet cost the connection.
+	leastPatience = 500 * time.Millisecond
 	// twinMemory is how long a name conflict lasts after the twin's last health message.
 	twinMemory = 5 * time.Second
 )
@@ -116,14 +122,28 @@ func (l *link) detectTwin(m broker.Message) {
 // flight is an outbox entry that awaits acknowledgement.
 type flight struct {
 	outbox.Entry
-	posted  time.Time
+	posted time.Time
+	// current says that it is a decision that left with "late":false.
+	current bool
 	receipt broker.Receipt
 }
 
 // mayPost holds entries back from a broker that has begun to stall. Once in the
 // socket they could no longer be marked late.
-func (l *link) mayPost(flights []flight) bool {
-	return len(flights) == 0 || len(flights) < window && time.Since(flights[0].posted) < l.options.LateAfter/4
+func (l *link) mayPost(flights []flight, trip time.Duration) bool {
+	return len(flights) == 0 || len(flights) < window && time.Since(flights[0].posted) < min(stallTrips*trip+stallSlack, l.options.LateAfter/4)
+}
+
+// deadline returns when to give the connection up, and why. A decision that
+// turns late on its way is taken back with the connection, and sent again marked.
+func (l *link) deadline(flights []flight) (time.Time, error) {
+	silence := flights[0].posted.Add(broker.Patience)
+	if i := slices.IndexFunc(flights, func(f flight) bool { return f.current }); i >= 0 && !l.options.Lossless {
+		if late := later(flights[i].Added.Add(l.options.LateAfter), flights[i].posted.Add(leastPatience)); late.Before(silence) {
+			return late, broker.ErrOverdue
+		}
+	}
+	return silence, broker.ErrNoAnswer
 }
 
 // send feeds one connection. It starts from the oldest entry of the outbox, so
@@ -131,15 +151,25 @@ func (l *link) mayPost(flights []flight) bool {
 func (l *link) send(conn *broker.Conn) {
 	var flights []flight
 	var sent uint64
-	overdue := time.NewTimer(broker.Patience)
-	defer overdue.Stop()
+	var trip time.Duration
+	// A timer, as a Post to a full socket holds this loop up.
+	var overdue *time.Timer
+	watch := func() {
+		if overdue != nil {
+			overdue.Stop()
+		}
+		if len(flights) > 0 {
+			at, cause := l.deadline(flights)
+			overdue = time.AfterFunc(time.Until(at), func() { conn.Cut(cause) })
+		}
+	}
 	frameTopic := l.topic(TopicFrame)
 	for conn.Err() == nil {
-		if entry, ok := l.outbox.After(sent); ok && l.mayPost(flights) {
-			if len(flights) == 0 {
-				overdue.Reset(broker.Patience)
-			}
-			flights, sent = append(flights, flight{entry, time.Now(), conn.Post(l.message(entry))}), entry.ID
+		if entry, ok := l.outbox.After(sent); ok && l.mayPost(flights, trip) {
+			message := l.message(entry)
+			flights, sent = append(flights, flight{Entry: entry, posted: time.Now(), current: bytes.HasSuffix(message.Payload, []byte(notLate))}), entry.ID
+			watch()
+			flights[len(flights)-1].receipt = conn.Post(message)
 			continue
 		}
 		var landed <-chan struct{}
@@ -154,13 +184,10 @@ func (l *link) send(conn *broker.Conn) {
 		case notice := <-l.notices:
 			conn.Post(notice)
 		case <-landed:
-			l.land(conn, flights[0])
-			flights = flights[1:]
-			overdue.Reset(broker.Patience)
-		case <-overdue.C:
-			if len(flights) > 0 {
-				conn.Cut(broker.ErrNoAnswer)
-			}
+			f := flights[0]
+			flights, trip = flights[1:], trip+time.Duration(tripGain*float64(time.Since(f.posted)-trip))
+			watch()
+			l.land(conn, f)
 		case <-l.leave:
 			if err := conn.Publish(l.status(Offline)); err != nil {
 				conn.Cut(err)
@@ -170,13 +197,16 @@ func (l *link) send(conn *broker.Conn) {
 	}
 }
 
+// notLate ends a decision as it is stored: Late is its last field.
+const notLate = `"late":false}`
+
 // fresh uses the monotonic clock. An entry from an earlier run is never fresh.
 func (l *link) fresh(entry outbox.Entry) bool { return time.Since(entry.Added) <= l.options.LateAfter }
 
 func (l *link) message(entry outbox.Entry) broker.Message {
 	payload := entry.Payload
-	// Late is a decision's last field. An edit of the text keeps fields that another version wrote.
-	if rest, found := bytes.CutSuffix(payload, []byte(`"late":false}`)); found && !l.fresh(entry) {
+	// An edit of the text keeps fields that another version wrote.
+	if rest, found := bytes.CutSuffix(payload, []byte(notLate)); found && !l.fresh(entry) {
 		payload = slices.Concat(rest, []byte(`"late":true}`))
 	}
 	return broker.Message{Topic: l.topic(entry.Topic), Payload: payload, QoS: 1}

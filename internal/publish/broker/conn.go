@@ -68,7 +68,7 @@ func (d *Dialer) Dial(ctx context.Context, clientID string, will Message) (*Conn
 			}
 			context.AfterFunc(c.life, func() {
 				// First, or the goodbye could get out and cancel the will.
-				_ = socket.Close()
+				hangUp(socket, errors.Is(context.Cause(c.life), ErrOverdue))
 				// paho takes a closed socket for its own doing, and would keep its goroutines.
 				c.client.Disconnect(goodbyeMS)
 			})
@@ -99,6 +99,16 @@ func (d *Dialer) open(ctx context.Context) (net.Conn, error) {
 		return (&tls.Dialer{NetDialer: dialer, Config: config}).DialContext(ctx, "tcp", d.url.Host)
 	}
 	return mqtt.NewWebsocket(d.url.String(), config, connectTimeout, nil, nil)
+}
+
+// hangUp closes a socket. The kernel goes on sending what it holds, for minutes, unless told to discard it.
+func hangUp(socket net.Conn, discard bool) {
+	if layer, wraps := socket.(interface{ NetConn() net.Conn }); wraps && discard { // TLS or a WebSocket
+		hangUp(layer.NetConn(), true)
+	} else if tcp, ok := socket.(*net.TCPConn); ok && discard {
+		_ = tcp.SetLinger(0) // it may be closed already
+	}
+	_ = socket.Close()
 }
 
 // explain adds the way out to a failure to connect.
@@ -202,6 +212,9 @@ func (c *Conn) Publish(m Message) error {
 
 // ErrNoAnswer means that the broker outlasted Patience.
 var ErrNoAnswer = errors.New("it stopped answering")
+
+// ErrOverdue, given to Cut, takes back whatever has not yet left this machine.
+var ErrOverdue = errors.New("it did not acknowledge a decision within --late-after")
 
 // ErrForbidden means that the broker refused a subscription.
 var ErrForbidden = errors.New("the broker refuses the subscription; allow it in the broker's access list")
