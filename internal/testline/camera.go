@@ -16,7 +16,7 @@ import (
 	"turnsight/internal/synth"
 )
 
-// quality is high, as the ringing of a coarser JPEG swells the outline of a small part.
+// quality is a camera's finest setting. The published latencies, which include decoding, were measured with it.
 const quality = 98
 
 // JPEG encodes a frame as a camera would.
