@@ -78,11 +78,6 @@ func photosOf(views []modelpack.TaughtView, options *Options) (photos []modelpac
 	}
 	reportCue("size", "a mesh does not say how large the camera sees it", sizeless)
 	reportCue("colour", "only a scanned mesh has the part's own", colourless)
-	if slices.ContainsFunc(sizeless, func(class string) bool {
-		return !slices.ContainsFunc(photos, func(photo modelpack.TaughtView) bool { return photo.Class == class })
-	}) {
-		options.notice("a part taught from a mesh alone is often unknown in real pictures; check with `pack eval`, and add some photos of it with `pack add`")
-	}
 	return photos
 }
 
@@ -113,7 +108,42 @@ func contrasting(picture frame.Frame, region *frame.Region) [frame.Channels]uint
 func (l *lesson) byOutline() bool {
 	painted := 0
 	for _, class := range byClass(l.views) {
-		painted += oneIf(slices.ContainsFunc(class, func(v *taught) bool { return v.Rendered && v.Grey }))
+		painted += oneIf(isPainted(class))
 	}
 	return 2*painted > len(l.classes)
+}
+
+// reviewMeshes says what to expect of the classes that have a mesh.
+func (l *lesson) reviewMeshes(options *Options) {
+	switch {
+	case l.byOutline():
+		options.notice("most classes come from plain meshes, so all are known mainly by outline, and another part with the same outline may pass; check with `pack eval`")
+	case slices.ContainsFunc(byClass(l.views), func(class []*taught) bool { return !isPhotographed(class) }):
+		options.notice("a scan, or a mesh among photographed classes, is often unknown in real pictures; check with `pack eval`, and add some photos of it with `pack add`")
+	}
+}
+
+func isPhotographed(class []*taught) bool {
+	return slices.ContainsFunc(class, func(v *taught) bool { return !v.Rendered })
+}
+
+func isPainted(class []*taught) bool {
+	return slices.ContainsFunc(class, func(v *taught) bool { return v.Rendered && v.Grey })
+}
+
+// outlineRadius is the radius of a class that is known by its mesh's outlines. Those are drawn from all round, so
+// a photo's is a retake of one, or lies between a few. The tail of held-out views would only let look-alikes in.
+func outlineRadius(class []*taught, r *record) float32 {
+	// These multiply medians. They were set on photos of bricks, other than those that the results are given for.
+	const leastRetakes, retakes, steps = 2, 2.6, 1.6
+	distance := func(t *trial) float32 { return t.distance }
+	photographed := isPhotographed(class)
+	// A mesh that is held out against a few photos says nothing of either.
+	gaps := valuesOf(r.heldOut, func(t *trial) bool {
+		return t.view.class == class[0].class && t.right() && t.view.Rendered != photographed
+	}, distance)
+	strangers := valuesOf(r.strangers, func(t *trial) bool { return t.Class == class[0].class }, (*trial).strangeness)
+	retake := quantile(valuesOf(r.retakes, nil, distance), 0.5)
+	wanted := max(retakes*retake, steps*quantile(append(gaps, 0), 0.5))
+	return max(min(wanted, quantile(append(strangers, largestRadius), strangerQuantile)), leastRetakes*retake)
 }

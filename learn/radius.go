@@ -28,7 +28,7 @@ const (
 
 // setRadii makes each class wide enough for the views that were held out, unless that would let strangers in.
 func (l *lesson) setRadii(d *draft, r *record, options *Options) {
-	classes := byClass(l.views)
+	classes, byOutline := byClass(l.views), l.byOutline()
 	widths := widthsOf(classes, d.Classes, r.retakes)
 	distance := func(t *trial) float32 { return t.distance / widths[t.Class] }
 	heldOut := valuesOf(r.heldOut, (*trial).right, distance)
@@ -53,8 +53,11 @@ func (l *lesson) setRadii(d *draft, r *record, options *Options) {
 			radius = max(radius, loneRetakeFactor*retake)
 		}
 		d.Classes[c].Radius = widths[c] * min(radius, most) / d.variance
+		if byOutline && isPainted(classes[c]) {
+			d.Classes[c].Radius = outlineRadius(classes[c], r) / d.variance
+		}
 	}
-	if refused := shareAbove(heldOut, min(wanted, most)); most < wanted && refused >= noticeShare {
+	if refused := shareAbove(heldOut, min(wanted, most)); most < wanted && refused >= noticeShare && !byOutline {
 		options.notice("some classes are much alike, so to keep untaught objects out, up to %.0f%% of views of taught ones will be unknown; "+
 			"teach more views to lower that", 100*refused)
 	}

@@ -24,6 +24,7 @@ func (l *lesson) setThresholds(d *draft, r *record, options *Options) {
 		d.Classes[c].TemplateRadius, d.Classes[c].SizeSlack = l.templateRadius(views, r), l.sizeSlack(c, r)
 	}
 	l.setRadii(d, r, options)
+	l.reviewMeshes(options)
 }
 
 func areFaces(class []*taught) bool {
