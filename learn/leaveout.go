@@ -92,7 +92,11 @@ func RankSets(ctx context.Context, family mixture.Family, thesis *modelpack.Thes
 // EvaluateSets answers each object of a folder from all its views. With no subject, the
 // object is left out of a model of the rest, and is a stranger if its class has no other.
 func EvaluateSets(ctx context.Context, subject *Subject, dir string, options Options) (*SetEvaluation, error) {
-	objects, err := Scan(dir, options)
+	scan := Scan
+	if subject != nil {
+		scan = ScanUntaught
+	}
+	objects, err := scan(dir, options)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ type clusterCmd struct {
 
 func (c *clusterCmd) Validate() error {
 	if c.Groups < 0 {
-		return errors.New("--groups must be at least 1")
+		return errors.New("--groups cannot be negative; leave it out to have the number found")
 	}
 	return nil
 }
@@ -49,7 +49,7 @@ func (c *clusterCmd) Run(ctx context.Context) error {
 	console := new(console)
 	options := console.options()
 	options.Ignore = c.Ignore
-	objects, err := learn.Scan(c.Objects, options)
+	objects, err := learn.ScanUntaught(c.Objects, options)
 	if err != nil {
 		return fmt.Errorf("%w\n(to be grouped, each object needs a folder or a video of its own)", err)
 	}

@@ -41,7 +41,7 @@ func TestClusterWritesFoldersReadyToBuild(t *testing.T) {
 	d.exits(1, "cluster heap -o absent/sorted", "no such folder")
 	d.exits(1, "cluster heap --groups 10", "9 objects cannot make 10 groups")
 	d.exits(1, "cluster heap/o1", "a folder or a video of its own")
-	d.exits(2, "cluster heap --groups=-1", "at least 1")
+	d.exits(2, "cluster heap --groups=-1", "cannot be negative")
 	if left, _ := filepath.Glob(d.path(".cluster*")); len(left) > 0 {
 		t.Errorf("%q was left behind", left)
 	}

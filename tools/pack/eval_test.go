@@ -42,6 +42,15 @@ func TestEvalOfAModel(t *testing.T) {
 	d.want("pictures", d.parse(stdout)["pictures"], "12")
 }
 
+func TestStrangersMayBeFiledAsUnknown(t *testing.T) {
+	d := newDesk(t)
+	d.write("parts.model", referenceModel(t))
+	d.move("views/key", "views/unknown")
+	d.want("strangers", d.json("eval parts.model views --report out")["strangers"], fmt.Sprint(viewsEach))
+	d.want("strange sets", d.json("eval parts.model views --sets --report out")["strangers"], "1")
+	d.exits(1, "eval views", "kept for objects that were not taught")
+}
+
 func TestEvalAtAnotherScale(t *testing.T) {
 	d := newDesk(t)
 	d.write("parts.model", referenceModel(t))
