@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
+	"net/url"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -16,17 +16,15 @@ import (
 
 	"turnsight/capture"
 	"turnsight/internal/config"
+	"turnsight/internal/panel"
 	"turnsight/internal/publish"
 	"turnsight/internal/station"
+	"turnsight/internal/web"
 )
 
-const (
-	// flushWait is how long the broker gets to take the last decisions. It is
-	// within the ten seconds that Docker allows after SIGTERM.
-	flushWait = 5 * time.Second
-	// httpTimeout is far more than a probe or a scrape needs.
-	httpTimeout = 10 * time.Second
-)
+// flushWait is how long the broker gets to take the last decisions. It is
+// within the ten seconds that Docker allows after SIGTERM.
+const flushWait = 5 * time.Second
 
 // runCmd is the daemon.
 type runCmd struct {
@@ -44,11 +42,12 @@ func (c *runCmd) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if state == "" {
+	trial, taught := state == "", false
+	if trial {
 		if state, err = os.MkdirTemp("", "turnsight-state-"); err != nil {
 			return fmt.Errorf("no state folder: %w; give --state DIR", err)
 		}
-		defer func() { err = endTrial(state, err) }()
+		defer func() { err = c.endTrial(state, taught, err) }()
 	}
 	options, err := prepare(&c.Settings, state)
 	if err != nil {
@@ -56,13 +55,14 @@ func (c *runCmd) Run(ctx context.Context) (err error) {
 	}
 	options.Reload, options.Log = reload, c.logger()
 
-	var listener net.Listener
+	var server *web.Server
 	if c.HTTP != "" {
-		if listener, err = net.Listen("tcp", string(c.HTTP)); err != nil {
-			return fmt.Errorf("%w; give --http a free port", err)
+		if server, err = web.Listen(string(c.HTTP), filepath.Join(state, "web")); err != nil {
+			return err
 		}
+		defer server.Close()
 	}
-	if options.Source, err = capture.Open(ctx, c.Source, c.Options()); err != nil {
+	if options.Source, err = c.open(ctx); err != nil {
 		return err
 	}
 	publishing := c.Publishing()
@@ -72,24 +72,52 @@ func (c *runCmd) Run(ctx context.Context) (err error) {
 	}
 	options.Log.Info("starting", "station", publishing.Station, "source", capture.Redact(c.Source), "state", state)
 
-	s := station.New(options)
-	if listener != nil {
-		server := &http.Server{Handler: s.Handler(), ReadTimeout: httpTimeout, WriteTimeout: httpTimeout}
-		go func() { _ = server.Serve(listener) }() // it ends only when closed
-		defer func() { _ = server.Close() }()
-		options.Log.Info("serving /healthz and /metrics", "address", listener.Addr().String())
+	if server == nil {
+		err = station.New(options).Run(ctx)
+	} else {
+		taught, err = serve(ctx, server, options, panel.Options{
+			Dir: filepath.Join(state, url.PathEscape(publishing.Station)+".panel"), Trial: trial,
+			History: int(c.History), Teaching: c.Teaching(), Scale: float64(c.Scale),
+		})
 	}
-	err = s.Run(ctx)
 
 	flush, cancel := context.WithTimeout(context.Background(), flushWait)
 	defer cancel()
 	return errors.Join(err, options.Source.Close(), options.Publisher.Close(flush))
 }
 
-// endTrial removes a temporary state folder, unless decisions wait in it.
-func endTrial(state string, err error) error {
+// serve runs a station behind its web interface, and reports whether anything was taught there.
+func serve(ctx context.Context, server *web.Server, parts station.Options, options panel.Options) (taught bool, err error) {
+	p, err := panel.Open(options, parts)
+	if err != nil {
+		return false, err
+	}
+	defer p.Close()
+	server.Serve(p, p.Station.Handler(), parts.Log)
+	if p.Station.Setup().Hash == "" {
+		parts.Log.Warn("there is no model yet, so nothing is decided; teach one in the browser", "url", server.URL())
+	}
+	err = p.Station.Run(ctx)
+	return p.Taught(), err
+}
+
+func (c *runCmd) open(ctx context.Context) (capture.Source, error) {
+	open := func() (capture.Source, error) { return capture.Open(ctx, c.Source, c.Options()) }
+	source, err := open()
+	if err != nil || !c.Loop {
+		return source, err
+	}
+	return &looped{source, open}, nil
+}
+
+// endTrial removes a temporary state folder, unless decisions wait in it or it holds a taught model.
+func (c *runCmd) endTrial(state string, taught bool, err error) error {
 	if _, undelivered := errors.AsType[*publish.Undelivered](err); undelivered {
 		return fmt.Errorf("%w\nto deliver them, give the next run --state %s", err, state)
+	}
+	if taught {
+		c.logger().Warn("what was taught is in a temporary folder; to go on with it, move that and give it to --state", "state", state)
+		return err
 	}
 	return errors.Join(err, os.RemoveAll(state))
 }

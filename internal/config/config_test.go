@@ -54,7 +54,7 @@ func TestEveryFlagIsAKey(t *testing.T) {
 		"broker": "mqtt://127.0.0.1", "broker-ca": "/ca", "broker-cert": "/cert", "broker-key": "/key", "broker-user": "007",
 		"broker-password-file": "/p", "station": "1.10", "state": "/s", "outbox-limit": "9", "late-after": "5s",
 		"model-key": "/k", "sparkplug-group": "g", "home-assistant": "true", "http": "9100", "log-level": "warn", "log-format": "json",
-		"raw": "bgr", "min-fps": "25",
+		"raw": "bgr", "min-fps": "25", "loop": "false", "teach": "false", "history": "7",
 	}
 	var text string
 	var args []string

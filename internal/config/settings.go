@@ -90,21 +90,25 @@ type Settings struct {
 	TriggerTimeout Span     `group:"Job" default:"2s" help:"How long a trigger may wait for a verdict."`
 
 	Camera      `group:"Camera" embed:""`
+	Loop        bool   `group:"Camera" negatable:"" help:"Play a video or a folder over and over."`
 	CameraDelay *Delay `group:"Camera" placeholder:"TIME" help:"The longest time from exposure to arrival (default: 100ms for a local camera, 500ms for a URL or pipeline)."`
 
 	Broker         `group:"MQTT" embed:""`
 	Station        Name   `group:"MQTT" placeholder:"NAME" help:"The name in each topic (default: unique to this machine)."`
-	State          string `group:"MQTT" type:"path" placeholder:"DIR" help:"Where the outbox and pushed models are kept (default: ~/.local/state/turnsight, but a temporary folder for a file source)."`
+	State          string `group:"MQTT" type:"path" placeholder:"DIR" help:"Where the outbox, the history and pushed or taught models are kept (default: ~/.local/state/turnsight, but a temporary folder for a file source)."`
 	OutboxLimit    uint   `group:"MQTT" placeholder:"N" help:"The most decisions that may await the broker (default 50000)."`
 	LateAfter      Span   `group:"MQTT" placeholder:"TIME" help:"Mark a decision late once it has waited this long (default 1s)."`
 	ModelKey       string `group:"MQTT" type:"path" placeholder:"FILE" help:"Take models over cmd/model if this public key from pack keygen signed them."`
 	SparkplugGroup Name   `group:"MQTT" placeholder:"NAME" help:"Also be a Sparkplug B edge node in this group."`
 	HomeAssistant  bool   `group:"MQTT" negatable:"" help:"Announce the station to Home Assistant."`
 
-	HTTP      Address `name:"http" group:"Monitoring" placeholder:"ADDR" help:"Serve /healthz and /metrics. A bare port binds to loopback."`
-	MinFPS    uint    `name:"min-fps" group:"Monitoring" default:"10" help:"Flag a lower frame rate as slow; 0 never does."`
-	LogLevel  string  `group:"Monitoring" enum:"debug,info,warn,error" default:"info" help:"debug, info, warn or error."`
-	LogFormat string  `group:"Monitoring" enum:"text,json" default:"text" help:"text or json."`
+	HTTP    Address `name:"http" group:"Web interface" placeholder:"ADDR" help:"Serve the web interface, /healthz and /metrics. A bare port binds to loopback; any other address gets TLS and tokens."`
+	Teach   *bool   `group:"Web interface" negatable:"" help:"Let the page change the model and the regions (default: yes, unless there is a --model-key)."`
+	History uint16  `group:"Web interface" placeholder:"N" default:"2000" help:"How many decisions to keep with their pictures, at about 8 kB each; 0 keeps none."`
+
+	MinFPS    uint   `name:"min-fps" group:"Monitoring" default:"10" help:"Flag a lower frame rate as slow; 0 never does."`
+	LogLevel  string `group:"Monitoring" enum:"debug,info,warn,error" default:"info" help:"debug, info, warn or error."`
+	LogFormat string `group:"Monitoring" enum:"text,json" default:"text" help:"text or json."`
 
 	// Named holds the programs, which only the file can define.
 	Named map[string]Program `kong:"-"`
@@ -114,17 +118,28 @@ type Settings struct {
 func (s *Settings) check() error {
 	names := slices.Sorted(maps.Keys(s.Named))
 	needsOwn := s.Program == "" || slices.ContainsFunc(names, func(name string) bool { return s.Named[name].Model == "" })
+	needsOwn = needsOwn && s.HTTP == "" // or it is taught in the browser
 	switch _, known := s.Named[s.Program]; {
 	case s.Program != "" && !known:
 		return fmt.Errorf("there is no program %q; the config's programs are %q", s.Program, names)
 	case s.Own.Model == "" && needsOwn && len(names) > 0:
 		return errors.New("no model; give --model FILE, or give every program a model and choose one with --program")
 	case s.Own.Model == "" && needsOwn:
-		return errors.New("no model; give --model FILE, which `pack build VIEWS -o FILE` makes")
+		return errors.New("no model; give --model FILE, which `pack build VIEWS -o FILE` makes, or --http 8080 to teach one in a browser")
 	case s.Source == "":
 		return errors.New("no source; give --source with a camera index such as 0, a URL, a GStreamer pipeline, a video or a folder")
+	case s.Loop && (s.Fast || capture.IsLive(s.Source)):
+		return errors.New("--loop plays a video or a folder at its own pace; leave it out with a camera, a pipe or --fast")
 	}
 	return nil
+}
+
+// Teaching reports whether the web interface may change the model. Where models must be signed, that has to be asked for.
+func (s *Settings) Teaching() bool {
+	if s.Teach != nil {
+		return *s.Teach
+	}
+	return s.ModelKey == ""
 }
 
 // Programs returns the unnamed program and the named ones.

@@ -17,9 +17,10 @@ func (s *Settings) Summary() string {
 	programs := s.Programs()
 	slices.SortFunc(programs, func(a, b station.Program) int { return cmp.Compare(a.Name, b.Name) })
 	for _, p := range programs {
-		if p.Model = cmp.Or(p.Model, s.Own.Model); p.Model == "" {
+		if p.Model = cmp.Or(p.Model, s.Own.Model); p.Model == "" && (s.HTTP == "" || p.Name == "" && s.Program != "") {
 			continue
 		}
+		p.Model = cmp.Or(p.Model, "taught in the browser")
 		fmt.Fprintf(&text, "program %s: model %s", cmp.Or(p.Name, "(none)"), p.Model)
 		for _, b := range p.Regions {
 			fmt.Fprintf(&text, ", region %d,%d,%d,%d", b.X, b.Y, b.W, b.H)

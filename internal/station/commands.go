@@ -48,34 +48,51 @@ func (s *Station) obey() {
 		case s.librarian.busy():
 			s.Publisher.Reply(c, errBusy)
 		case c.Topic == publish.TopicProgram:
-			s.changeProgram(c)
+			s.changeProgram(c.Program, func(err error) { s.Publisher.Reply(c, err) })
 		case c.Topic == publish.TopicModel:
-			s.changeModels(func() error { return s.install(c.Payload) }, func(err error) { s.Publisher.Reply(c, err) })
+			s.changeModels(s.observed(func() error { return s.install(c.Payload) }), func(err error) { s.Publisher.Reply(c, err) })
 		}
 	}
 	if len(s.Reload) > 0 && !s.librarian.busy() {
 		<-s.Reload
-		s.changeModels(s.Library.reload, func(error) {})
+		s.changeModels(s.observed(s.Library.reload), func(error) {})
 	}
 	select {
 	case then := <-s.librarian.results:
 		then()
+	case request := <-s.requests:
+		request()
 	default:
+	}
+	// A trigger must not be judged while nothing is known.
+	if s.untaught() {
+		s.sendVerdicts(s.inspector.abandon(reasonNoModel))
+	}
+}
+
+// observed returns a change of models that the observer hears of.
+func (s *Station) observed(change func() error) func() error {
+	return func() error {
+		err := change()
+		if err == nil && s.Observer != nil {
+			s.Observer.Loaded(s.Library.Models())
+		}
+		return err
 	}
 }
 
 // changeProgram switches at once, for the trigger that may be next in the queue,
 // and replies when the choice would survive a restart.
-func (s *Station) changeProgram(c publish.Command) {
-	if err := s.switchTo(c.Program); err != nil {
-		s.Publisher.Reply(c, err)
+func (s *Station) changeProgram(name string, done func(error)) {
+	if err := s.switchTo(name); err != nil {
+		done(err)
 		return
 	}
 	s.librarian.jobs <- func() func() {
-		if err := s.Library.choose(c.Program); err != nil {
+		if err := s.Library.choose(name); err != nil {
 			s.Log.Error("the program is running, and will be forgotten at a restart", "error", err)
 		}
-		return func() { s.Publisher.Reply(c, nil) }
+		return func() { done(nil) }
 	}
 }
 

@@ -1,12 +1,14 @@
 package station
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"turnsight/frame"
 	"turnsight/internal/signing"
 )
 
@@ -15,7 +17,20 @@ type Model struct {
 	Recogniser
 	Hash    string
 	Classes []string
+	// Path is the file that it was read from, and Origin is how it came to the station. The Library sets both.
+	Path   string
+	Origin Origin
 }
+
+// Origin is how a model came to the station.
+type Origin int
+
+// The origins.
+const (
+	FromFile Origin = iota
+	Pushed
+	Taught
+)
 
 // Models holds a model for each program that has its own, and one under the empty name for the rest.
 type Models map[string]Model
@@ -35,7 +50,8 @@ type Loader interface {
 
 // Library keeps the programs and their models, and remembers across restarts
 // what commands have changed. For each program the newest change wins: a pushed
-// model runs until another is pushed or its program's file is replaced.
+// or taught model runs until another takes its place or its program's file is
+// replaced, and drawn regions hold until the settings have others.
 type Library struct {
 	loader   Loader
 	programs map[string]Program // never changes, so any goroutine may read it
@@ -77,6 +93,27 @@ func (l *Library) Chosen() string {
 	return l.first
 }
 
+// Owner returns the key in Models of a program's model.
+func (l *Library) Owner(program string) string {
+	if l.programs[program].Model == "" {
+		return ""
+	}
+	return program
+}
+
+// shares reports whether the unnamed program has a model, or is waiting for one.
+func (l *Library) shares() bool {
+	return l.first == "" || slices.ContainsFunc(slices.Collect(maps.Values(l.programs)), func(p Program) bool { return (p.Name == "") != (p.Model == "") })
+}
+
+func (l *Library) draw(program string, regions []frame.Box, picture frame.Box) error {
+	next := l.record.clone()
+	if next.Drawn[program] = (drawing{regions, picture, l.programs[program].Regions}); regions == nil {
+		delete(next.Drawn, program)
+	}
+	return l.commit(next, l.models)
+}
+
 func (l *Library) choose(program string) error {
 	next := l.record
 	next.Program, next.InPlaceOf = program, l.first
@@ -87,23 +124,29 @@ func (l *Library) choose(program string) error {
 func (l *Library) reload() error {
 	models, onDisk, next := Models{}, map[string]string{}, l.record.clone()
 	for _, name := range slices.Sorted(maps.Keys(l.programs)) {
+		if !slices.Equal(next.Drawn[name].InPlaceOf, l.programs[name].Regions) {
+			delete(next.Drawn, name)
+		}
+		var model Model
+		var err error
 		path := l.programs[name].Model
-		if path == "" {
+		if path != "" {
+			if model, err = l.loader.Load(path); err != nil {
+				return err
+			}
+			model.Path, onDisk[name] = path, model.Hash
+		} else if name != "" || !l.shares() || next.Pushed[name].Digest == "" {
 			continue
 		}
-		model, err := l.loader.Load(path)
-		if err != nil {
-			return err
-		}
-		onDisk[name] = model.Hash
 		switch pushed := next.Pushed[name]; {
 		case pushed.Digest == "":
-		case pushed.InPlaceOf != model.Hash:
+		case path != "" && pushed.InPlaceOf != model.Hash:
 			next.Pushed[name] = push{Serial: pushed.Serial}
 		default:
 			if model, err = l.loader.Load(l.shelf.modelPath(pushed.Digest)); err != nil {
-				return fmt.Errorf("the pushed model is lost: %w; to go on, replace %s with the model that should run", err, path)
+				return fmt.Errorf("the pushed model is lost: %w; to go on, replace %s with the model that should run", err, cmp.Or(path, "it"))
 			}
+			model = l.shelved(model, pushed)
 		}
 		models[name] = model
 	}
@@ -122,9 +165,9 @@ func (l *Library) install(order signing.Order, blob []byte) error {
 		return fmt.Errorf("the model was signed for station %.80q; push it again with --station %q", order.Station, l.shelf.station)
 	case !ok:
 		return l.unknownProgram(order.Program)
-	case program.Model == "" && order.Program == "":
+	case order.Program == "" && !l.shares():
 		return errors.New("each program has a model of its own; name one with --program")
-	case program.Model == "":
+	case order.Program != "" && program.Model == "":
 		return fmt.Errorf("program %q shares the station's model; push it without --program", order.Program)
 	case order.Serial <= last:
 		return fmt.Errorf("serial %d is not above %d, that of the last model, so this is a replay; if not, check the sender's clock or give a larger --serial", order.Serial, last)
@@ -133,11 +176,46 @@ func (l *Library) install(order signing.Order, blob []byte) error {
 	if err != nil {
 		return err
 	}
+	return l.put(order.Program, model, blob, push{Serial: order.Serial})
+}
+
+// teach takes a model that was made or restored on the station. It leaves the
+// serial as it is: it is no replay itself, and opens the door to none.
+func (l *Library) teach(owner, after string, blob []byte) (Model, error) {
+	if _, ok := l.programs[owner]; !ok || l.Owner(owner) != owner {
+		return Model{}, fmt.Errorf("the config gives program %.80q no model of its own any more; download the version instead", owner)
+	}
+	if l.models[owner].Hash != after {
+		return Model{}, errors.New("the model has changed in the meantime; make the change again")
+	}
+	model, err := l.loader.Decode(blob)
+	if err != nil {
+		return Model{}, err
+	}
+	for name, p := range l.programs {
+		for _, class := range p.Expect {
+			if l.Owner(name) == owner && slices.Contains(l.models[owner].Classes, class) && !slices.Contains(model.Classes, class) {
+				return Model{}, fmt.Errorf("class %q is expected, and the model would lose it; take it out of `expect` first", class)
+			}
+		}
+	}
+	err = l.put(owner, model, blob, push{Serial: l.record.Pushed[owner].Serial, Taught: true})
+	return l.models[owner], err
+}
+
+func (l *Library) shelved(model Model, p push) Model {
+	if model.Path, model.Origin = l.shelf.modelPath(p.Digest), Pushed; p.Taught {
+		model.Origin = Taught
+	}
+	return model
+}
+
+// put stores a model, and has it run in place of its owner's file.
+func (l *Library) put(owner string, model Model, blob []byte, p push) error {
+	p.Digest, p.InPlaceOf = fmt.Sprintf("%x", sha256.Sum256(blob)), l.onDisk[owner]
 	models, next := maps.Clone(l.models), l.record.clone()
-	models[order.Program] = model
-	digest := fmt.Sprintf("%x", sha256.Sum256(blob))
-	next.Pushed[order.Program] = push{Serial: order.Serial, Digest: digest, InPlaceOf: l.onDisk[order.Program]}
-	if err := l.shelf.writeModel(digest, blob); err != nil {
+	models[owner], next.Pushed[owner] = l.shelved(model, p), p
+	if err := l.shelf.writeModel(p.Digest, blob); err != nil {
 		return err
 	}
 	defer func() { l.shelf.tidy(l.record) }()
@@ -145,11 +223,12 @@ func (l *Library) install(order signing.Order, blob []byte) error {
 }
 
 // commit makes a change if every program can still pass and the disk holds it.
+// Teaching comes by the expected classes one at a time, so its models may lack some.
 func (l *Library) commit(next record, models Models) error {
 	for name, p := range l.programs {
 		model := models.of(name)
 		for _, class := range p.Expect {
-			if model.Recogniser != nil && !slices.Contains(model.Classes, class) {
+			if model.Recogniser != nil && model.Origin != Taught && !slices.Contains(model.Classes, class) {
 				return fmt.Errorf("class %q is expected, and model %s does not have it; correct `expect`, or teach the class", class, model.Hash)
 			}
 		}

@@ -19,8 +19,8 @@ import (
 // stuckAfter is how long the loop may go without a report before /healthz fails.
 const stuckAfter = 3 * reportEvery
 
-// status is the loop's last report, and the body of /healthz.
-type status struct {
+// Status is the loop's last report, and the body of /healthz.
+type Status struct {
 	at          time.Time
 	Ready       bool    `json:"ready"`
 	Model       string  `json:"model"`
@@ -35,7 +35,7 @@ type status struct {
 // monitor shows the loop to systemd, to probes and to Prometheus. Only the loop
 // feeds it, so a loop that hangs shows as hung.
 type monitor struct {
-	last      atomic.Pointer[status]
+	last      atomic.Pointer[Status]
 	registry  *prometheus.Registry
 	frames    prometheus.Histogram
 	decisions *prometheus.CounterVec
@@ -44,7 +44,7 @@ type monitor struct {
 
 func newMonitor() *monitor {
 	m := &monitor{registry: prometheus.NewRegistry()}
-	m.last.Store(&status{})
+	m.last.Store(&Status{})
 	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	add := promauto.With(prometheus.WrapRegistererWithPrefix("turnsight_", m.registry))
 	m.frames = add.NewHistogram(prometheus.HistogramOpts{
@@ -54,30 +54,30 @@ func newMonitor() *monitor {
 	m.decisions = add.NewCounterVec(prometheus.CounterOpts{Name: "decisions_total", Help: "Decisions made."}, []string{"class", "verdict"})
 	m.blind = add.NewCounter(prometheus.CounterOpts{Name: "blind_seconds_total", Help: "Time in camera gaps that have ended."})
 
-	gauge := func(name, help string, read func(status) float64) {
+	gauge := func(name, help string, read func(Status) float64) {
 		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return read(m.status()) })
 	}
-	counter := func(name, help string, read func(status) uint64) {
+	counter := func(name, help string, read func(Status) uint64) {
 		add.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(read(m.status())) })
 	}
 	number := map[bool]float64{true: 1}
-	gauge("ready", "1 while frames flow.", func(s status) float64 { return number[s.Ready] })
-	gauge("broker_connected", "1 while the broker is connected.", func(s status) float64 { return number[s.Connected] })
-	gauge("outbox_depth", "Messages that await the broker.", func(s status) float64 { return float64(s.OutboxDepth) })
-	counter("outbox_dropped_total", "Messages lost to a full outbox.", func(s status) uint64 { return s.OutboxDropped })
-	counter("frames_dropped_total", "Frames captured and never processed.", func(s status) uint64 { return s.Drops })
-	counter("frames_unsent_total", "Frame messages that the broker missed.", func(s status) uint64 { return s.FramesUnsent })
-	counter("commands_refused_total", "Commands that were malformed or past a limit.", func(s status) uint64 { return s.CommandsRefused })
+	gauge("ready", "1 while frames flow and a model is loaded.", func(s Status) float64 { return number[s.Ready] })
+	gauge("broker_connected", "1 while the broker is connected.", func(s Status) float64 { return number[s.Connected] })
+	gauge("outbox_depth", "Messages that await the broker.", func(s Status) float64 { return float64(s.OutboxDepth) })
+	counter("outbox_dropped_total", "Messages lost to a full outbox.", func(s Status) uint64 { return s.OutboxDropped })
+	counter("frames_dropped_total", "Frames captured and never processed.", func(s Status) uint64 { return s.Drops })
+	counter("frames_unsent_total", "Frame messages that the broker missed.", func(s Status) uint64 { return s.FramesUnsent })
+	counter("commands_refused_total", "Commands that were malformed or past a limit.", func(s Status) uint64 { return s.CommandsRefused })
 	return m
 }
 
-func (m *monitor) report(s status) {
+func (m *monitor) report(s Status) {
 	m.last.Store(&s)
 	// A restart would not bring a camera back, so the watchdog is fed without one.
 	m.notify(daemon.SdNotifyWatchdog + "\nSTATUS=camera " + cmp.Or(s.Camera, "starting"))
 }
 
-func (m *monitor) status() status {
+func (m *monitor) status() Status {
 	s := *m.last.Load()
 	s.Ready = s.Ready && time.Since(s.at) < stuckAfter
 	return s

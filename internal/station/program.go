@@ -2,7 +2,6 @@ package station
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"turnsight/frame"
@@ -45,11 +44,24 @@ func (p Program) scaled(from, to frame.Box) Program {
 
 // use makes the named program the running one, with the present models and picture size.
 func (s *Station) use(name string) {
-	s.program = s.Library.programs[name].scaled(s.firstSize, s.frame.Bounds())
+	picture, model := s.frame.Bounds(), s.models.of(name)
+	s.program = s.Library.programs[name].scaled(s.firstSize, picture)
+	drawing, drawn := s.drawn[name]
+	if drawn {
+		s.program.Regions = Program{Regions: drawing.Regions}.scaled(drawing.Picture, picture).Regions
+	}
+	s.setup.Store(&Setup{s.program, picture, drawn, s.Library.Owner(name), model.Hash, model.Classes})
+	if model.Recogniser == nil {
+		model.Recogniser, s.program.TriggerOnly = &blank{}, true
+	} else if s.untaught() { // What is in view has had no decision.
+		s.tracker = track.New(track.Options{})
+		if !s.arrived.IsZero() {
+			s.tracker.Update(s.frame, nil) // for its clock
+		}
+	}
 	s.tracker.SetOptions(track.Options{Regions: s.program.Regions, Line: s.program.Line, Hold: s.Hold})
 	s.checkPicture()
 
-	model := s.models.of(name)
 	if model.Hash != s.model.Hash {
 		s.Log.Info("model in use", "model", model.Hash, "classes", len(model.Classes))
 		s.inspector.restart()
@@ -57,6 +69,12 @@ func (s *Station) use(name string) {
 	s.model = model
 	s.tracker.SetModel(model.Hash)
 	s.Publisher.SetModel(model.Hash)
+}
+
+// untaught reports whether the running program has no model yet.
+func (s *Station) untaught() bool {
+	_, isBlank := s.model.Recogniser.(*blank)
+	return isBlank
 }
 
 // switchTo changes the program. What was begun under the old one ends under it.
@@ -74,7 +92,7 @@ func (s *Station) switchTo(name string) error {
 }
 
 func (l *Library) unknownProgram(name string) error {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(l.programs)), func(name string) bool { return name == "" })
+	names := slices.DeleteFunc(l.Programs(), func(name string) bool { return name == "" })
 	return fmt.Errorf("there is no program %.80q; the config's programs are %q", name, names)
 }
 

@@ -9,9 +9,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/google/renameio/v2"
+
+	"turnsight/frame"
 )
 
 const recordVersion = 1
@@ -23,6 +26,15 @@ type record struct {
 	Program   string          `json:"program,omitempty"`
 	InPlaceOf string          `json:"in_place_of,omitempty"`
 	Pushed    map[string]push `json:"pushed"`
+	// Drawn is replaced and never changed, so the loop may keep it.
+	Drawn map[string]drawing `json:"drawn,omitempty"`
+}
+
+// drawing is the regions that were drawn on a picture of some size, while the settings had others.
+type drawing struct {
+	Regions   []frame.Box `json:"regions"`
+	Picture   frame.Box   `json:"picture"`
+	InPlaceOf []frame.Box `json:"in_place_of"`
 }
 
 // push is the last model that was installed for a program.
@@ -32,17 +44,21 @@ type push struct {
 	Digest string `json:"digest,omitempty"`
 	// InPlaceOf is the hash of the program's file at the time.
 	InPlaceOf string `json:"in_place_of,omitempty"`
+	// Taught says that the model was made on the station. Serial is still that of the last signed one.
+	Taught bool `json:"taught,omitempty"`
 }
 
 func (r record) clone() record {
-	pushed := map[string]push{}
+	pushed, drawn := map[string]push{}, map[string]drawing{}
 	maps.Copy(pushed, r.Pushed)
-	r.Pushed = pushed
+	maps.Copy(drawn, r.Drawn)
+	r.Pushed, r.Drawn = pushed, drawn
 	return r
 }
 
 func (r record) equal(other record) bool {
-	return r.Program == other.Program && r.InPlaceOf == other.InPlaceOf && maps.Equal(r.Pushed, other.Pushed)
+	return r.Program == other.Program && r.InPlaceOf == other.InPlaceOf && maps.Equal(r.Pushed, other.Pushed) &&
+		maps.EqualFunc(r.Drawn, other.Drawn, func(a, b drawing) bool { return reflect.DeepEqual(a, b) })
 }
 
 // shelf is a station's folder under the state folder.

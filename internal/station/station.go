@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"turnsight/capture"
@@ -53,13 +54,18 @@ type Options struct {
 	TriggerTimeout time.Duration
 	// MinFPS is the frame rate below which health says slow.
 	MinFPS float64
-	Log    *slog.Logger
+	// Observer may be nil.
+	Observer Observer
+	Log      *slog.Logger
 }
 
 // Station turns one source into decisions.
 type Station struct {
 	Options
+	// Publisher is that of the options, with the observer behind it.
+	Publisher *outlet
 	models    Models
+	drawn     map[string]drawing
 	program   Program // the running one, in this picture's pixels
 	model     Model
 	tracker   *track.Tracker
@@ -74,6 +80,12 @@ type Station struct {
 	objects   []publish.Tracked
 	standing  int // the tracker's, when its traces were last stored
 	advised   map[string]bool
+	sight     Sight
+
+	// For other goroutines.
+	setup    atomic.Pointer[Setup]
+	requests chan func()
+	stopped  chan struct{}
 }
 
 // New returns a station that is ready to Run.
@@ -81,7 +93,9 @@ func New(options Options) *Station {
 	s := &Station{
 		Options: options, models: options.Library.Models(), tracker: track.New(track.Options{}),
 		inspector: inspector{delay: options.CameraDelay, timeout: options.TriggerTimeout},
-		monitor:   newMonitor(), advised: map[string]bool{},
+		monitor:   newMonitor(), advised: map[string]bool{}, drawn: options.Library.record.Drawn,
+		Publisher: &outlet{Publisher: options.Publisher, observer: options.Observer, waiting: map[string]chan<- publish.Decision{}},
+		requests:  make(chan func()), stopped: make(chan struct{}),
 	}
 	s.use(options.Library.Chosen())
 	s.recall()
@@ -127,15 +141,18 @@ func (s *Station) step(f frame.Frame) {
 	regions := s.Finder.Find(f)
 	sightings := s.model.Recognise(f, regions)
 	decisions := s.tracker.Update(f, sightings)
+	s.show(f, regions)
 	s.sendVerdicts(s.inspector.see(s.capture(f), s.tracker.Objects(), s.program))
 	s.sendDecisions(decisions)
 	s.sendFrame()
+	s.unshow()
 }
 
 // stop leaves no object undecided and no command unanswered.
 func (s *Station) stop() {
 	s.monitor.notify("STOPPING=1")
 	s.obey()
+	close(s.stopped)
 	s.librarian.finish()
 	s.sendVerdicts(s.inspector.abandon(reasonCameraDown))
 	s.sendDecisions(s.tracker.Flush())

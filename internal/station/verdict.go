@@ -13,6 +13,7 @@ const (
 	reasonNoObject       = "no_object"
 	reasonNoExpectation  = "no_expectation"
 	reasonCameraDown     = "camera_down"
+	reasonNoModel        = "no_model"
 	reasonTimeout        = "timeout"
 	reasonProgramChanged = "program_changed"
 )

@@ -133,8 +133,9 @@ func (s *Station) watch(now time.Time) {
 		}
 		c.ready, c.reportedAt, c.frames = ready, now, 0
 		c.health = publish.Health{Camera: string(state.Phase), CameraError: problem, FPS: fps, Slow: slow, Drops: uint64(state.Drops), Program: s.program.Name}
+		ready = ready && !s.untaught()
 		s.Publisher.Ready(ready)
 		s.Publisher.Health(c.health)
-		s.monitor.report(status{at: now, Ready: ready, Model: s.model.Hash, Camera: c.health.Camera, CameraError: problem, FPS: fps, Slow: slow, Drops: c.health.Drops, Delivery: s.Publisher.Delivery()})
+		s.monitor.report(Status{at: now, Ready: ready, Model: s.model.Hash, Camera: c.health.Camera, CameraError: problem, FPS: fps, Slow: slow, Drops: c.health.Drops, Delivery: s.Publisher.Delivery()})
 	}
 }

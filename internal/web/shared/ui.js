@@ -37,7 +37,7 @@ export async function api(method, path, body, signal) {
 }
 
 // sentence gives a message from the server its capital and its full stop.
-export const sentence = (text) => text.trim().replace(/^[a-z](?=[a-z]*[ ,;'])/, (first) => first.toUpperCase()).replace(/([^.!?])$/, "$1.");
+export const sentence = (text) => text.trim().replace(/^[a-z](?=[a-z]*[ ,;'])/, (first) => first.toUpperCase()).replace(/([^.!?…])$/, "$1.");
 export const count = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
 // percent never rounds up, so that 100% is not claimed lightly.
 export const percent = (share) => `${Math.floor(share * 100 + 1e-9)}%`;
@@ -59,6 +59,7 @@ export const busy = (work) => async (event) => {
   const control = event.submitter ?? event.currentTarget;
   if (control.ariaBusy === "true") return;
   control.ariaBusy = "true";
+  document.querySelector(".toast.bad")?.remove();
   try {
     await work(event);
   } catch (error) {
