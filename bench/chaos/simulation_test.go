@@ -95,6 +95,7 @@ type line struct {
 	dice    *rand.Rand
 	period  time.Duration
 	answers []infer.Answer // of each part
+	options track.Options
 	story   []string
 
 	now      time.Time
@@ -116,7 +117,11 @@ type line struct {
 }
 
 func newLine(m *film, seed uint64) *line {
-	l := &line{film: m, dice: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1000, 0), filmed: map[int]time.Time{}, tracker: track.New(track.Options{})}
+	l := &line{film: m, dice: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1000, 0), filmed: map[int]time.Time{}}
+	if seed%4 == 3 {
+		l.options.Line = track.Line{Axis: 'x', At: 400}
+	}
+	l.tracker = track.New(l.options)
 	l.period, l.Shots = time.Second/time.Duration([]int{30, 60, 180}[seed%3]), l.Shots[:0]
 	for _, pass := range m.Belt.Passes {
 		answer := infer.Answer{Nearest: pass.Name, Confidence: 1, Novelty: 0.4}
@@ -256,7 +261,7 @@ func (l *line) kill() {
 	}
 	var memory track.Memory
 	_ = json.Unmarshal(l.note, &memory) // there may be none
-	l.tracker, l.boot, l.standing, l.last = track.New(track.Options{}), l.boot+1, 0, time.Time{}
+	l.tracker, l.boot, l.standing, l.last = track.New(l.options), l.boot+1, 0, time.Time{}
 	l.tracker.Resume(memory)
 }
 

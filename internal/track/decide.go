@@ -75,10 +75,10 @@ func (t *Tracker) decideDue() {
 
 // decideInTurn takes the doubtful objects ahead on a belt along, so that decisions keep the order of the parts.
 func (t *Tracker) decideInTurn(tr *track) {
-	if t.options.Line == (Line{}) && t.onBelt(tr) {
+	if t.onBelt(tr) {
 		for _, ahead := range t.tracks[:slices.Index(t.tracks, tr)] {
 			seenEnough := ahead.steady() || (ahead.established() && ahead.wholeHits > 0 && (ahead.replaces == 0 || ahead.boarded))
-			if !ahead.decided && seenEnough && (ahead.solid() || ahead.enteredCut) && t.onBelt(ahead) {
+			if !ahead.decided && seenEnough && (ahead.solid() || ahead.enteredCut) && t.onBelt(ahead) && (t.blind || t.pastLine(ahead)) {
 				t.decide(ahead)
 			}
 		}
@@ -86,16 +86,23 @@ func (t *Tracker) decideInTurn(tr *track) {
 	t.decide(tr)
 }
 
+// pastLine reports whether the belt has taken an object over the line, perhaps unseen. Without a line all are.
+func (t *Tracker) pastLine(tr *track) bool {
+	at := middle(tr.expected())
+	upstream := sub(at, scale(t.cruise, float64(t.now.Width)*t.Crossing().Seconds()))
+	return t.options.Line == (Line{}) || t.options.Line.Separates(upstream, at)
+}
+
 // due reports whether an object that is still in view should be decided now.
 func (t *Tracker) due(tr *track) bool {
 	if tr.decided || tr.state == missing || !tr.steady() {
 		return false
 	}
-	if line := t.options.Line; line != (Line{}) {
-		return (tr.solid() || tr.enteredCut) && line.Separates(tr.origin, add(tr.last.Centre, tr.offset))
-	}
 	if t.onBelt(tr) && slices.ContainsFunc(t.tracks[:slices.Index(t.tracks, tr)], t.justCame) {
 		return false // for two frames at most, to keep the order
+	}
+	if line := t.options.Line; line != (Line{}) {
+		return (tr.solid() || tr.enteredCut) && line.Separates(tr.origin, add(tr.last.Centre, tr.offset))
 	}
 	standing := t.now.Time.Sub(tr.placedAt)
 	settled := standing >= settleTime && t.now.Time.Sub(tr.newViewAt) >= settleTime

@@ -21,7 +21,7 @@ func (t *Tracker) verify(sightings []infer.Sighting, riders, votes int) {
 		}
 	}
 	if riders >= witnesses && votes < votesPerMisfit*misfits {
-		t.suspend(t.onBelt)
+		t.suspend(t.onBelt, false)
 		return
 	}
 	for _, tr := range t.tracks {
@@ -49,9 +49,11 @@ func (tr *track) likeness(sightings []infer.Sighting) bool {
 }
 
 // suspend ends the tracks that cannot be followed through a blind span, and keeps traces of the decided ones.
-func (t *Tracker) suspend(lost func(*track) bool) {
+// With closeAll the others are decided too.
+func (t *Tracker) suspend(lost func(*track) bool, closeAll bool) {
+	t.blind = t.frames > 0 || t.blind
 	for _, tr := range t.tracks {
-		if tr.over = lost(tr); tr.over {
+		if tr.over = lost(tr); tr.over || closeAll {
 			t.close(tr)
 		}
 	}
@@ -61,5 +63,4 @@ func (t *Tracker) suspend(lost func(*track) bool) {
 		}
 	}
 	t.retire(func(*track) bool { return false })
-	t.blind = t.frames > 0 || t.blind
 }

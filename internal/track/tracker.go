@@ -144,12 +144,9 @@ func (t *Tracker) Crossing() time.Duration {
 // the picture returns.
 func (t *Tracker) Flush() []Decision {
 	t.decisions = t.decisions[:0]
-	for _, tr := range t.tracks {
-		t.close(tr)
-	}
 	t.suspend(func(tr *track) bool {
 		return !tr.inPlace(t.now.Time) || (t.onBelt(tr) && !tr.travelled && tr.moving()) || !tr.established()
-	})
+	}, true)
 	return t.decisions
 }
 
