@@ -83,6 +83,20 @@ func TestDecisionsOutliveTheBrokerAndAreLate(t *testing.T) {
 	equal(t, "stale ready", slices.ContainsFunc(sub.Messages(topic("ready")), holding("true")), false)
 }
 
+// A camera is found to be down, and its open objects decided, well after their last frame.
+func TestADecisionLongAfterItsFrameIsLate(t *testing.T) {
+	b := testkit.Mosquitto(t)
+	sub := testkit.Subscribe(t, b.URL, topic("#"))
+	s := open(t, b.URL, publish.Options{})
+	d := decision(0)
+	d.LatencyMS = 1500
+	s.Decision(d)
+	check(t, s.close(testkit.Patience))
+	sub.WaitFor(topic("status"), holding("offline"))
+	equal(t, "late", decode[publish.Decision](t, sub.Wait(topic("decision"), 1))[0].Late, true)
+	equal(t, "class", payloads(sub.Messages(topic("class"))), "")
+}
+
 func TestAStalledBrokerStallsNothing(t *testing.T) {
 	b := testkit.Mosquitto(t)
 	sub, cable := testkit.Subscribe(t, b.URL, topic("decision")), newCable(t, b.Addr)

@@ -55,7 +55,7 @@ func (l *link) addDecision(d *Decision, payload []byte) {
 		l.drop(start.Add(-exposureMargin))
 		return
 	}
-	entry := outbox.Entry{Topic: TopicDecision, Payload: payload, Added: time.Now()}
+	entry := outbox.Entry{Topic: TopicDecision, Payload: payload, Added: time.Now().Add(-d.latency())}
 	if !d.Repeat {
 		entry.Label = d.Name()
 	}

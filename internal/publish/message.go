@@ -122,8 +122,12 @@ type Decision struct {
 	ClassID int32 `json:"class_id"`
 	// Count numbers the decisions of one boot from 1, so that a loss shows.
 	Count uint64 `json:"count"`
-	// Late marks a decision that waited too long in the outbox to be acted on.
+	// Late marks a decision that comes too long after its frame to be acted on.
 	Late bool `json:"late"`
+}
+
+func (d *Decision) latency() time.Duration {
+	return time.Duration(d.LatencyMS * float64(time.Millisecond))
 }
 
 // Name returns the class, or "unknown" if there is no class or no object.

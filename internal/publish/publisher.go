@@ -126,7 +126,8 @@ func (p *Publisher) Frame(f Frame) {
 
 // Decision puts d in the outbox, or prints it if there is no broker.
 func (p *Publisher) Decision(d Decision) {
-	d.Captured, d.LatencyMS, d.ClassID, d.Late = wallTime(d.Captured), round(max(d.LatencyMS, 0), 3), 0, false
+	d.Captured, d.LatencyMS, d.ClassID = wallTime(d.Captured), round(max(d.LatencyMS, 0), 3), 0
+	d.Late = d.latency() > p.options.LateAfter
 	if d.Part != nil {
 		d.Reason = cmp.Or(d.Reason, d.Part.Reason)
 		if d.Class != nil {
