@@ -43,6 +43,8 @@ type Finder struct {
 	step     int       // pixels
 	backdrop backdrop
 	luma     lumaPlane
+	// unshaded takes for strong whatever no shadow could be: tinted, or brighter than the backdrop.
+	unshaded simd.Key
 
 	// open holds the edges, and then the weak pixels that are not strong and have no edge.
 	weak, strong, open, mask bitmap

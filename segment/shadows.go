@@ -13,8 +13,8 @@ const (
 	boldShare = 0.6
 	// fringeShare is the share of weak pixels that any outline has.
 	fringeShare = 0.03
-	// leastLight is the share of the backdrop's light that a hard shadow leaves.
-	leastLight = 0.58
+	// leastLight is the percentage of the backdrop's light that a hard shadow leaves.
+	leastLight = 58
 	// shadowless is the luma of a backdrop too dark to show a shadow.
 	shadowless = 50
 )
@@ -26,6 +26,8 @@ func (d *Finder) dropHardShadows(f frame.Frame, pieces []frame.Region) (changed 
 	if toneOf(&d.backdrop.colour).luma < shadowless {
 		return false
 	}
+	d.unshaded = d.backdrop.key
+	d.unshaded.StrongChroma, d.unshaded.Brighter, d.unshaded.Darker = d.unshaded.WeakChroma, 1, 255
 	for i := range pieces {
 		weak := 0
 		d.eachWeakWord(&pieces[i], func(_, _ int, word uint64) { weak += bits.OnesCount64(word) })
@@ -34,10 +36,8 @@ func (d *Finder) dropHardShadows(f frame.Frame, pieces []frame.Region) (changed 
 		}
 		changed = true
 		d.eachWeakWord(&pieces[i], func(x0, y int, word uint64) {
-			for word &^= d.open.row(y)[x0/64]; word != 0; word &= word - 1 {
-				if x := x0 + bits.TrailingZeros64(word); d.inShadow(f, x, y) {
-					d.mask.drop(x, y)
-				}
+			if word &^= d.open.row(y)[x0/64]; word != 0 {
+				d.mask.row(y)[x0/64] &^= d.inShadow(f, x0, y, word)
 			}
 		})
 	}
@@ -57,9 +57,18 @@ func (d *Finder) eachWeakWord(piece *frame.Region, do func(x, y int, word uint64
 	}
 }
 
-func (d *Finder) inShadow(f frame.Frame, x, y int) bool {
-	b := &d.backdrop
-	luma, chroma := b.key.Compare(f.At(d.picture.X+x, d.picture.Y+y))
-	expected := float32(b.profile[x]) - float32(b.drops[y])
-	return float32(luma) < expected && float32(luma) >= leastLight*expected && chroma < b.key.WeakChroma[luma/simd.Bands]
+// inShadow returns those of the 64 pixels from (x0, y) that are in word, and could be backdrop in less light.
+func (d *Finder) inShadow(f frame.Frame, x0, y int, word uint64) (shaded uint64) {
+	profile, drop := d.backdrop.profile[x0:], d.backdrop.drops[y]
+	luma := d.luma.pix[d.luma.index(x0, y):][:min(64, d.picture.W-x0)]
+	var unused, ruledOut [1]uint64
+	d.unshaded.Row(luma, simd.Bytes(unused[:]), simd.Bytes(ruledOut[:]), f.Row(d.picture.Y + y)[frame.Channels*(d.picture.X+x0):], profile, drop)
+	for word &^= ruledOut[0]; word != 0; word &= word - 1 {
+		// Each test is a sign bit, as branches on them would be mispredicted all along an outline.
+		x := bits.TrailingZeros64(word)
+		expected := int(profile[x]) - int(drop)
+		darker, tooDark := int(luma[x])-expected, 100*int(luma[x])-leastLight*expected
+		shaded |= uint64(darker&^tooDark) >> 63 << x
+	}
+	return shaded
 }

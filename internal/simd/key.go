@@ -88,7 +88,9 @@ func putBit(bits []byte, x int, on bool) {
 	}
 }
 
+// These work in ints, for which the compiler picks the larger without a branch.
+
 func average(a, b uint8) uint8  { return uint8((uint(a) + uint(b) + 1) / 2) }
-func distance(a, b uint8) uint8 { return max(a, b) - min(a, b) }
+func distance(a, b uint8) uint8 { return uint8(max(int(a)-int(b), int(b)-int(a))) }
 func addClamp(a, b uint8) uint8 { return uint8(min(uint(a)+uint(b), 255)) }
-func subClamp(a, b uint8) uint8 { return max(a, b) - b }
+func subClamp(a, b uint8) uint8 { return uint8(max(int(a)-int(b), 0)) }
