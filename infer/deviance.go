@@ -2,6 +2,7 @@ package infer
 
 import (
 	"math"
+	"sync"
 
 	"turnsight/internal/simd"
 )
@@ -49,18 +50,30 @@ func (m *Model) soften(p *point) {
 // measureAspects fills in each aspect's peak and concentration.
 func (m *Model) measureAspects() {
 	m.peaks, m.concentrations = make([]float32, len(m.aspects)), make([]float32, len(m.aspects))
-	for k := range m.aspects {
-		a := &m.aspects[k]
-		var total, peak float64
-		for _, alpha := range a.alpha {
-			total += float64(alpha)
+	inShares(len(m.aspects), func(from, to int) {
+		for k := from; k < to; k++ {
+			alphas := m.aspects[k].alpha
+			var total, peak float64
+			for _, alpha := range alphas {
+				total += float64(alpha)
+			}
+			mean := total / float64(len(alphas))
+			for _, alpha := range alphas {
+				peak += float64(alpha) * logRatio(float64(alpha), mean)
+			}
+			m.aspects[k].meanAlpha, m.peaks[k], m.concentrations[k] = mean, float32(peak), float32(total)
 		}
-		a.meanAlpha = total / float64(len(a.alpha))
-		for _, alpha := range a.alpha {
-			peak += float64(alpha) * logRatio(float64(alpha), a.meanAlpha)
-		}
-		m.peaks[k], m.concentrations[k] = float32(peak), float32(total)
+	})
+}
+
+// inShares splits so many aspects into ranges that start at whole blocks, and works on them on every core.
+func inShares(aspects int, do func(from, to int)) {
+	const share = 16 * indexBlock
+	var group sync.WaitGroup
+	for from := 0; from < aspects; from += share {
+		group.Go(func() { do(from, min(from+share, aspects)) })
 	}
+	group.Wait()
 }
 
 func (m *Model) layOutTilts() {

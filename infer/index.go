@@ -2,6 +2,8 @@ package infer
 
 import (
 	"math"
+	"slices"
+	"sync"
 
 	"turnsight/internal/simd"
 )
@@ -40,46 +42,59 @@ type index struct {
 // newIndex returns nil if some aspect's mean is not plain, as in a model edited by hand.
 func newIndex(aspects []aspect, concentrations []float32) *index {
 	n := len(aspects[0].alpha)
-	low, high := make([]float32, n), make([]float32, n)
-	for i := range n {
-		low[i], high[i] = 1, 1
-	}
-	for k := range aspects {
-		scale := float32(n) / concentrations[k]
-		for i, a := range aspects[k].alpha {
-			if x := a * scale; x < low[i] {
-				low[i] = x
-			} else if x > high[i] {
-				high[i] = x
-			}
-		}
+	low, high := rootRanges(aspects)
+	if slices.Min(low) < leastRoot || slices.Max(high) > mostRoot {
+		return nil
 	}
 	x := &index{
 		low: low, step: make([]float32, n), roots: make([]byte, n*simd.RoundUp(len(aspects), indexBlock)),
 		factors: make([]float32, len(aspects)), norms: make([]float32, len(aspects)),
 	}
 	perStep := make([]float32, n)
-	var largestStep, largestFactor float32
 	for i := range n {
-		if low[i], high[i] = sqrt(low[i]), sqrt(high[i]); low[i] < leastRoot || high[i] > mostRoot {
-			return nil
-		}
 		x.step[i] = max((high[i]-low[i])/math.MaxUint8, 1e-7)
-		perStep[i], largestStep = 1/x.step[i], max(largestStep, x.step[i])
+		perStep[i] = 1 / x.step[i]
 	}
-	for k := range aspects {
-		scale, column := float32(n)/concentrations[k], x.roots[k/indexBlock*indexBlock*n+k%indexBlock:]
-		var norm float32
-		for i, a := range aspects[k].alpha {
-			steps := min(int32((sqrt(a*scale)-low[i])*perStep[i]+0.5), math.MaxUint8)
-			along := float32(steps) * x.step[i]
-			column[i*indexBlock], norm = uint8(steps), norm+along*along
+	inShares(len(aspects), func(from, to int) {
+		for k := from; k < to; k++ {
+			scale, column := float32(1/aspects[k].meanAlpha), x.roots[k/indexBlock*indexBlock*n+k%indexBlock:]
+			var norm float32
+			for i, a := range aspects[k].alpha {
+				steps := min(int32((sqrt(a*scale)-low[i])*perStep[i]+0.5), math.MaxUint8)
+				along := float32(steps) * x.step[i]
+				column[i*indexBlock], norm = uint8(steps), norm+along*along
+			}
+			x.factors[k], x.norms[k] = 4*concentrations[k]/float32(n*(n-1)), norm
 		}
-		x.factors[k], x.norms[k] = 4*concentrations[k]/float32(n*(n-1)), norm
-		largestFactor = max(largestFactor, x.factors[k])
-	}
-	x.rounding = roundingSteps * largestStep * sqrt(largestFactor)
+	})
+	x.rounding = roundingSteps * slices.Max(x.step) * sqrt(slices.Max(x.factors))
 	return x
+}
+
+// rootRanges returns the least and the greatest root along each coordinate.
+func rootRanges(aspects []aspect) (low, high []float32) {
+	ones := slices.Repeat([]float32{1}, len(aspects[0].alpha))
+	low, high = slices.Clone(ones), slices.Clone(ones)
+	var mutex sync.Mutex
+	inShares(len(aspects), func(from, to int) {
+		least, most := slices.Clone(ones), slices.Clone(ones)
+		for k := from; k < to; k++ {
+			scale := float32(1 / aspects[k].meanAlpha)
+			for i, a := range aspects[k].alpha {
+				if x := a * scale; x < least[i] {
+					least[i] = x
+				} else if x > most[i] {
+					most[i] = x
+				}
+			}
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		for i := range ones {
+			low[i], high[i] = min(low[i], sqrt(least[i])), max(high[i], sqrt(most[i]))
+		}
+	})
+	return low, high
 }
 
 // estimate fills out, unless the point is not plain, and reports whether it did.

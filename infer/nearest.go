@@ -44,10 +44,7 @@ func (s *Scorer) pickNearest() {
 // best first, and leaves their deviances exact. The list needs room for one more.
 func (s *Scorer) nearestIn(nearest []int, n, from, to int) []int {
 	bound, deviances, candidates := float32(math.Inf(1)), s.deviances[:to], s.candidates[:0]
-	for k := from; k < len(deviances); k++ {
-		if !(deviances[k] < bound) && k > from {
-			continue
-		}
+	for k := from; k < to; k += 1 + firstBelow(deviances[k+1:], bound) {
 		if s.estimated {
 			candidates = append(candidates, int32(k))
 		}
@@ -68,6 +65,19 @@ func (s *Scorer) nearestIn(nearest []int, n, from, to int) []int {
 		}
 	}
 	return nearest
+}
+
+// firstBelow returns the index of the first value under bound, or else their number.
+// It is kept apart so that its loop, which meets every aspect, has the registers to itself.
+//
+//go:noinline
+func firstBelow(values []float32, bound float32) int {
+	for i, x := range values {
+		if x < bound {
+			return i
+		}
+	}
+	return len(values)
 }
 
 // insert puts an aspect in its place in a list of at most n.

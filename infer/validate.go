@@ -65,7 +65,12 @@ func vector(values []float32, length int, low float64) error {
 	if len(values) != length {
 		return fault("has %d values, and needs %d", len(values), length)
 	}
-	return each(values, func(x *float32) error { return between(*x, low, largest) })
+	for i, x := range values {
+		if !(float64(x) >= low && x <= largest) {
+			return at(between(x, low, largest), "[%d]", i)
+		}
+	}
+	return nil
 }
 
 // each checks every item of a list, which must not be empty.

@@ -146,13 +146,28 @@ func unpack(blob []byte, withTeaching bool) (db *Database, hash string, err erro
 	if err != nil {
 		return nil, "", err
 	}
-	db = &Database{Format: c.format}
+	var verifying errgroup.Group
+	verifying.Go(func() (err error) {
+		hash, err = c.verify()
+		return err
+	})
+	db, err = c.unpack(withTeaching)
+	if damage := verifying.Wait(); damage != nil {
+		return nil, "", damage
+	} else if err != nil {
+		return nil, "", fmt.Errorf("the model is malformed (%w); build it again", err)
+	}
+	return db, hash, nil
+}
+
+func (c *contents) unpack(withTeaching bool) (*Database, error) {
+	db := &Database{Format: c.format}
 	unread := db.extras()
 	unread[headTag] = &db.Parameters
 	records, tabled := make([]any, len(c.parts)), make([][]infer.Class, len(c.parts))
 	for i, p := range c.parts {
 		if records[i] = unread[p.tag]; records[i] == nil && p.tag != classesTag {
-			return nil, "", malformed(fmt.Errorf("the part %q is unknown or repeated", p.tag))
+			return nil, fmt.Errorf("the part %q is unknown or repeated", p.tag)
 		}
 		delete(unread, p.tag)
 	}
@@ -170,14 +185,10 @@ func unpack(blob []byte, withTeaching bool) (db *Database, hash string, err erro
 		tabled[i], err = readClasses(plain)
 		return err
 	}); err != nil {
-		return nil, "", malformed(err)
+		return nil, err
 	}
 	db.Classes = append(db.Classes, slices.Concat(tabled...)...)
-	return db, c.hash, nil
-}
-
-func malformed(cause error) error {
-	return fmt.Errorf("the model is malformed (%w); build it again", cause)
+	return db, nil
 }
 
 // Decode returns the model in a blob, ready to run. It leaves the teaching part packed.

@@ -52,11 +52,12 @@ func join(parts []part) ([]byte, error) {
 	return append(blob, sum[:]...), nil
 }
 
-// contents is what a blob whose checksum matches holds.
+// contents is what a blob holds.
 type contents struct {
 	format int
 	parts  []part
-	hash   string
+	// verify checks the checksum and returns the model's hash. It is left for later so that it can run beside unpacking.
+	verify func() (hash string, err error)
 }
 
 // split checks a blob's frame and returns its parts.
@@ -104,13 +105,17 @@ func splitTagged(blob []byte, at int) (contents, error) {
 		}
 	}
 	sum := c.parts[len(c.parts)-1].packed
-	// The hash is the checksum part of the way through, so a large model is read once.
-	digest := sha256.New()
-	digest.Write(blob[:running])
-	c.hash, c.parts = shortHash(digest.Sum(nil)), c.parts[:len(c.parts)-1]
-	digest.Write(blob[running : at-len(sum)])
-	if at != len(blob) || !bytes.Equal(digest.Sum(nil), sum) {
-		return c, errDamaged
+	c.parts = c.parts[:len(c.parts)-1]
+	c.verify = func() (string, error) {
+		// The hash is the checksum part of the way through, so a large model is read once.
+		digest := sha256.New()
+		digest.Write(blob[:running])
+		hash := shortHash(digest.Sum(nil))
+		digest.Write(blob[running : at-len(sum)])
+		if at != len(blob) || !bytes.Equal(digest.Sum(nil), sum) {
+			return "", errDamaged
+		}
+		return hash, nil
 	}
 	return c, nil
 }
@@ -123,12 +128,14 @@ func splitFormat1(blob []byte, at int) (contents, error) {
 	if err != nil || int64(len(blob)) < end+sha256.Size {
 		return contents{}, truncated(blob)
 	}
-	if sum := sha256.Sum256(blob[:end]); !bytes.Equal(sum[:], blob[end:]) {
-		return contents{}, errDamaged
-	}
 	head, teaching := blob[at+n:][:lengths[0]], blob[end-int64(lengths[1]):end]
-	sum := sha256.Sum256(head)
-	c := contents{1, []part{{headTag, head}}, shortHash(sum[:])}
+	c := contents{1, []part{{headTag, head}}, func() (string, error) {
+		if sum := sha256.Sum256(blob[:end]); !bytes.Equal(sum[:], blob[end:]) {
+			return "", errDamaged
+		}
+		sum := sha256.Sum256(head)
+		return shortHash(sum[:]), nil
+	}}
 	if len(teaching) > 0 {
 		c.parts = append(c.parts, part{teachingTag, teaching})
 	}
