@@ -69,14 +69,14 @@ func (l *lesson) choose(ctx context.Context, options *Options) (choice, error) {
 	progress := options.stage("cross-validating", folds*(1+len(changes)))
 	classes := byClass(l.views)
 	if len(classes) <= maxCompared {
-		return l.compare(ctx, progress)
+		return l.compare(ctx, l.usual(), progress)
 	}
 	sample := *l
 	sample.views = nil
 	for i := range maxCompared {
 		sample.views = append(sample.views, classes[i*len(classes)/maxCompared]...)
 	}
-	best, err := sample.compare(ctx, progress)
+	best, err := sample.compare(ctx, l.usual(), progress)
 	if err != nil {
 		return best, err
 	}
@@ -87,8 +87,8 @@ func (l *lesson) choose(ctx context.Context, options *Options) (choice, error) {
 // against every class for every recipe would grow with the square of their number.
 const maxCompared = 512
 
-func (l *lesson) compare(ctx context.Context, progress *stage) (choice, error) {
-	best, err := l.assess(ctx, l.usual(), progress)
+func (l *lesson) compare(ctx context.Context, usual choice, progress *stage) (choice, error) {
+	best, err := l.assess(ctx, usual, progress)
 	for _, change := range changes {
 		if err != nil || mistakes(best.trials) < leastGain {
 			break
