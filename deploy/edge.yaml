@@ -11,3 +11,6 @@ size: 640x480
 
 # A broker inside the station, for programs on this board. For others: mqtt://HOST
 broker: embedded
+
+# To teach and watch it at https://THIS-BOARD:8443, take the # from the next line. The model above may then be left out.
+# http: 0.0.0.0:8443

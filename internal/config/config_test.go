@@ -186,6 +186,21 @@ func TestDefaultsFollowTheSource(t *testing.T) {
 	}
 }
 
+func TestTheWebInterfaceNeedsNoModelAndRespectsSigning(t *testing.T) {
+	for text, want := range map[string]bool{"": true, "teach: no": false, "model-key: k.pub": false, "model-key: k.pub\nteach: yes": true} {
+		s, err := load(t, t.TempDir(), "source: 0\nhttp: 8080\n"+text)
+		if err != nil || s.Teaching() != want || !strings.Contains(s.Summary(), "taught in the browser (first)") {
+			t.Errorf("%q: %v, and the settings are %+v", text, err, s)
+		}
+	}
+	if s, err := load(t, t.TempDir(), "source: 0\nhttp: 8080\nteach: yes", "--no-teach"); err != nil || s.Teaching() {
+		t.Errorf("--no-teach loses to the file: %v", err)
+	}
+	if _, err := parse("--http=8080", "--source=0", "--loop"); err == nil {
+		t.Error("a camera is looped")
+	}
+}
+
 func TestExamplesLoad(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(testkit.Root(t), "configs", "*.yaml"))
 	if len(paths) == 0 {

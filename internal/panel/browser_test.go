@@ -23,6 +23,7 @@ const nutName = `=../<i>M8</i> "nut"`
 // TestATechniciansDay goes from a station with no model to a corrected one and back.
 // Every step is taken from the keyboard, but for the drawing of a second region.
 func TestATechniciansDay(t *testing.T) {
+	t.Parallel()
 	gear, nut := synth.Part(0), synth.Part(1)
 	blueNut := nut.Painted(synth.Colour{R: 30, G: 60, B: 200})
 	l := newLine(t, "programs: {gears: {expect: gear}}")

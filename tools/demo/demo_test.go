@@ -13,6 +13,7 @@ import (
 )
 
 func TestDemoShowsEachPartOnce(t *testing.T) {
+	testkit.Program(t, "chromium")
 	testkit.Build(t, "./tools/pack")
 	d := demo{Bin: filepath.Dir(testkit.Build(t, "./cmd/edge")), Picture: filepath.Join(t.TempDir(), "demo.png")}
 	var out strings.Builder
@@ -24,7 +25,7 @@ func TestDemoShowsEachPartOnce(t *testing.T) {
 			t.Errorf("%s is shown %d times:\n%s", name, len(lines), &out)
 		}
 	}
-	if picture, err := capture.ReadImage(d.Picture); err != nil || picture.Width != 880 {
+	if picture, err := capture.ReadImage(d.Picture); err != nil || picture.Width != pageWidth {
 		t.Errorf("the picture is %d wide: %v", picture.Width, err)
 	}
 }

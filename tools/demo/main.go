@@ -29,7 +29,7 @@ const (
 
 type demo struct {
 	Bin     string `default:"bin" help:"The folder that holds edge and pack." placeholder:"DIR"`
-	Picture string `help:"Also write a PNG of the belt with the results drawn on it." placeholder:"FILE"`
+	Picture string `help:"Also write a PNG of the live page, which needs Chromium." placeholder:"FILE"`
 }
 
 func main() {
@@ -93,8 +93,11 @@ func (d *demo) show(ctx context.Context, out io.Writer) (err error) {
 	if d.Picture == "" {
 		return nil
 	}
-	best := mostTelling(heard.frames)
-	return drawResults(d.Picture, film(*best.FrameIndex), best.Objects)
+	play = append(play, "--loop", "--http", "0")
+	for _, name := range names {
+		play = append(play, "--expect", name)
+	}
+	return photograph(ctx, d.command(ctx, dir, "edge", play), d.Picture)
 }
 
 // command prepares one of the built commands to run in dir.

@@ -1,72 +1,63 @@
 package main
 
 import (
-	"cmp"
-	"slices"
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"time"
 
-	"git.sr.ht/~sbinet/gg"
-	"golang.org/x/image/font/gofont/gobold"
+	"github.com/chromedp/chromedp"
 
-	"turnsight/frame"
-	"turnsight/internal/publish"
-	"turnsight/internal/synth"
+	"turnsight/internal/web/webtest"
 )
 
-// The look of the picture. Lengths are in pixels.
 const (
-	knownColour   = "#15803d"
-	unknownColour = "#c2410c"
-	padding       = 7
-	corner        = 5
-	labelHeight   = 22
-	fontPoints    = 15
+	// pageWidth and pageHeight, in pixels, hold the live page with nothing to spare.
+	pageWidth, pageHeight = 1320, 650
+	// patience is for some laps of the belt on a busy machine.
+	patience = time.Minute
 )
 
-// mostTelling returns the frame that shows the most objects well clear of its
-// sides, an unknown one counting double, and the fewest that are not.
-func mostTelling(frames []publish.Frame) publish.Frame {
-	score := func(f publish.Frame) (n int) {
-		for _, o := range f.Objects {
-			switch {
-			case o.Box[0] < 3*padding || o.Box[0]+o.Box[2] > f.FrameSize[0]-3*padding:
-				n--
-			case o.Class == nil:
-				n += 2
-			default:
-				n++
-			}
-		}
-		return n
-	}
-	return slices.MaxFunc(frames, func(a, b publish.Frame) int { return cmp.Compare(score(a), score(b)) })
-}
+// telling is true once the page shows a stranger among named parts, and a lap's decisions. It then stops the page from asking for more.
+const telling = `document.querySelectorAll(".tag.known").length >= 3 && document.querySelector(".tag.unknown:not(.left, .right)") &&
+	document.querySelectorAll(".strip img").length >= 8 && Boolean(window.fetch = () => new Promise(() => {}))`
 
-// drawResults saves f with each object's box and name.
-func drawResults(path string, f frame.Frame, objects []publish.Tracked) error {
-	canvas := gg.NewContextForRGBA(synth.Image(f))
-	if err := canvas.LoadFontFaceFromBytes(gobold.TTF, fontPoints); err != nil {
+var pageAddress = regexp.MustCompile(`web interface" url=(\S+)`)
+
+// photograph runs edge, and saves a screenshot of its live page.
+func photograph(ctx context.Context, edge *exec.Cmd, path string) error {
+	log, err := edge.StderrPipe()
+	if err == nil {
+		err = edge.Start()
+	}
+	if err != nil {
+		return fmt.Errorf("edge: %w; `make build` makes it", err)
+	}
+	defer func() { _, _ = edge.Process.Signal(os.Interrupt), edge.Wait() }() // Only the picture matters.
+	var address []string
+	for lines := bufio.NewScanner(log); address == nil && lines.Scan(); {
+		address = pageAddress.FindStringSubmatch(lines.Text())
+	}
+	if address == nil {
+		return errors.New("edge ended before it served its page")
+	}
+	go func() { _, _ = io.Copy(io.Discard, log) }()
+
+	ctx, stop := webtest.Launch(ctx)
+	defer stop()
+	err = chromedp.Do(ctx, chromedp.EmulateViewport(pageWidth, pageHeight), chromedp.Navigate(address[1]),
+		chromedp.Poll[chromedp.Void](telling, chromedp.WithPollingTimeout(patience)), chromedp.Sleep(time.Second))
+	if err != nil {
+		return fmt.Errorf("the picture: %w; it needs Chromium", err)
+	}
+	picture, err := chromedp.Run(ctx, chromedp.CaptureScreenshot())
+	if err != nil {
 		return err
 	}
-	canvas.SetLineWidth(2)
-	for _, o := range objects {
-		x, y := float64(o.Box[0]-padding), float64(o.Box[1]-padding)
-		width, height := float64(o.Box[2]+2*padding), float64(o.Box[3]+2*padding)
-		canvas.SetHexColor(knownColour)
-		if o.Class == nil {
-			canvas.SetHexColor(unknownColour)
-		}
-		canvas.DrawRoundedRectangle(x, y, width, height, corner)
-		canvas.Stroke()
-
-		top := y - labelHeight - 3
-		if top < 0 {
-			top = y + height + 3
-		}
-		textWidth, _ := canvas.MeasureString(o.Name())
-		canvas.DrawRoundedRectangle(x-1, top, textWidth+2*padding, labelHeight, corner)
-		canvas.Fill()
-		canvas.SetHexColor("#ffffff")
-		canvas.DrawString(o.Name(), x-1+padding, top+labelHeight-6)
-	}
-	return canvas.SavePNG(path)
+	return os.WriteFile(path, picture, 0o666)
 }

@@ -32,10 +32,14 @@ type portrait struct {
 
 // Take follows the tracker in its choice of frames: the latest whole view inside the regions, or else the latest cut one.
 func (p *Portraits) Take(sight *station.Sight) {
+	if !sight.Deciding {
+		p.all = nil // Tracks may be numbered afresh.
+		return
+	}
 	now := sight.Frame.Time
 	for i := range sight.Objects {
 		o := &sight.Objects[i]
-		if !sight.Deciding || o.Outside {
+		if o.Outside {
 			continue
 		}
 		// An object's later pieces are smaller.

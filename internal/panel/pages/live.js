@@ -43,7 +43,7 @@ function counts(signal) {
 function trigger(signal) {
   const [expect, result] = [h("select"), h("div", { role: "status" })];
   const showChoices = whenChanged(([classes, expected]) => fill(expect,
-    h("option", { value: "" }, expected.length ? `As the program: ${expected.join(", ")}` : "Nothing"), classes.map((name) => h("option", { value: name }, name))));
+    h("option", { value: "" }, expected.length ? expected.length > 1 ? "The program's list" : `${expected[0]}, as the program` : "Nothing"), classes.map((name) => h("option", { value: name }, name))));
   watch((s) => showChoices([s.classes, s.expect]), signal);
   const fire = busy(async () => {
     const answer = await api("POST", "api/trigger", { expect: expect.value ? [expect.value] : [] });
