@@ -16,6 +16,8 @@ type SetRule struct {
 	Views int `json:"views"`
 	// ViewRadius is the distance to the nearest taught view at which a single view's novelty reaches 1.
 	ViewRadius float32 `json:"view_radius"`
+	// TieMargin is how far the class's median may pass the lowest, as a share of it, for its nearest object to count.
+	TieMargin float32 `json:"tie_margin,omitzero"`
 }
 
 // leastSet is the fewest views that a mixture is learnt from at run time.
@@ -143,7 +145,7 @@ func (e *Evidence) divergences() [][]float64 {
 func (m *Model) setAnswer(divergences [][]float64, first *Answer) Answer {
 	standings := make([]Standing, len(divergences))
 	for c := range standings {
-		standings[c] = StandingOf(c, divergences[c])
+		standings[c] = StandingOf(c, float64(m.Classes[c].Set.TieMargin), divergences[c])
 	}
 	verdict := Judge(standings)
 	answer := verdict.Answer(&m.Classes[verdict.Class])

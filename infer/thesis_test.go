@@ -15,18 +15,20 @@ func TestJudge(t *testing.T) {
 		standings []Standing
 		want      int
 	}{
-		"the thesis's table 2: a clear median outranks the minimum": {[]Standing{{0, 2.255, 60, 47.034}, {1, 5, 28.609, 22.397}}, 1},
-		"its table 7: in a close call the minimum and mean decide":  {[]Standing{{0, 9, 70, 61.474}, {1, 6.099, 52.373, 61.754}, {2, 7, 90, 99}}, 1},
-		"they must agree":              {[]Standing{{0, 9, 50, 61.474}, {1, 6.099, 52.373, 61.754}}, 0},
-		"and the call must be close":   {[]Standing{{0, 9, 70, 30}, {1, 6.099, 52.373, 61.754}}, 0},
-		"a taught object is its class": {[]Standing{{0, 9, 20, 20}, {1, 0, 50, 60}}, 1},
+		"the thesis's table 2: a clear median outranks the minimum": {[]Standing{{0, 2.255, 60, 47.034, 0}, {1, 5, 28.609, 22.397, 0}}, 1},
+		"its table 7: in a close call the minimum and mean decide":  {[]Standing{{0, 9, 70, 61.474, 0}, {1, 6.099, 52.373, 61.754, 0}, {2, 7, 90, 99, 0}}, 1},
+		"they must agree":              {[]Standing{{0, 9, 50, 61.474, 0}, {1, 6.099, 52.373, 61.754, 0}}, 0},
+		"and the call must be close":   {[]Standing{{0, 9, 70, 30, 0}, {1, 6.099, 52.373, 61.754, 0}}, 0},
+		"or the minimum, in a margin":  {[]Standing{{0, 9, 50, 61.474, 0.5}, {1, 6.099, 52.373, 61.754, 0.5}}, 1},
+		"but not past it":              {[]Standing{{0, 9, 50, 40, 0.5}, {1, 6.099, 52.373, 61.754, 0.5}}, 0},
+		"a taught object is its class": {[]Standing{{0, 9, 20, 20, 0}, {1, 0, 50, 60, 0}}, 1},
 		"equal classes":                {[]Standing{{Class: 0}, {Class: 1}}, 0},
 	} {
 		if got := Judge(c.standings); got.Class != c.want || !(got.Confidence > 0.4 && got.Confidence <= 1) {
 			t.Errorf("%s: got %+v, want class %d", name, got, c.want)
 		}
 	}
-	if got, want := StandingOf(3, []float64{10, 1, 3, 2}), (Standing{3, 1, 4, 2.5}); got != want {
+	if got, want := StandingOf(3, 0, []float64{10, 1, 3, 2}), (Standing{3, 1, 4, 2.5, 0}); got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -86,5 +86,8 @@ func (r *SetRule) validate() error {
 	if r == nil {
 		return fault("is missing")
 	}
-	return first(r.Validate(), at(between(float32(r.Views), 1, maxViews), ".views"), at(positive(r.ViewRadius), ".view_radius"))
+	return first(
+		r.Validate(), at(between(float32(r.Views), 1, maxViews), ".views"),
+		at(positive(r.ViewRadius), ".view_radius"), at(between(r.TieMargin, 0, 10), ".tie_margin"),
+	)
 }

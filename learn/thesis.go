@@ -21,6 +21,8 @@ const (
 	gapSamples = 200
 	// mostSetViews is the most distinct views that a set is asked for, however finely its class was taught.
 	mostSetViews = 24
+	// tieMargin is the best of 0.1, 0.25, 0.5 and 1 on ETH-80 and the generated meshes together.
+	tieMargin = 0.5
 )
 
 // FitThesis learns a model of the thesis recipe: a mixture for each view set.
@@ -81,6 +83,7 @@ func (l *setLesson) setRule(members []int, tuning infer.Tuning) infer.SetRule {
 	}
 	return infer.SetRule{
 		Tuning: tuning, Views: min(int(quantile(distinct, 0.5)+1)/2, mostSetViews), ViewRadius: max(quantile(gaps, setQuantile), leastViewRadius),
+		TieMargin: tieMargin,
 	}
 }
 

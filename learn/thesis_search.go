@@ -132,7 +132,7 @@ func (l *setLesson) try(ctx context.Context, plan *setPlan) error {
 		}
 		standings, own := Standings(plan.matrix[i], l.members, i), l.classOf[i]
 		if len(l.members[own]) == 1 {
-			standings = append(standings, infer.StandingOf(own, []float64{byClass[own][i].halves}))
+			standings = append(standings, infer.StandingOf(own, tieMargin, []float64{byClass[own][i].halves}))
 		}
 		plan.right[i] = infer.Judge(standings).Class == own
 		return nil
@@ -191,7 +191,7 @@ func Standings(divergences []float64, members [][]int, leftOut int) (standings [
 			}
 		}
 		if len(own) > 0 {
-			standings = append(standings, infer.StandingOf(c, own))
+			standings = append(standings, infer.StandingOf(c, tieMargin, own))
 		}
 	}
 	return standings

@@ -266,6 +266,14 @@ func judged(matrix [][]float64, classOf func(int) string, rule func(divergences 
 	return accuracy
 }
 
+func publishedTieBreak(divergences []float64, members [][]int, object int) int {
+	standings := learn.Standings(divergences, members, object)
+	for i := range standings {
+		standings[i].TieMargin = 0
+	}
+	return infer.Judge(standings).Class
+}
+
 // secondMatch is the class of the nearest object but one.
 func secondMatch(divergences []float64, members [][]int, object int) int {
 	rest := slices.Clone(divergences)
@@ -285,6 +293,9 @@ func (l *lab) untried() {
 	try("none", plain, accuracy)
 	try("histogram equalisation", func(db *database) []modelpack.TaughtSet { return db.equalised }, accuracy)
 	try("CLAHE", func(db *database) []modelpack.TaughtSet { return db.clahe }, accuracy)
+	try("the thesis's tie-break, with no margin", plain, func(e *learn.SetEvaluation) float64 {
+		return judged(e.Matrix, func(i int) string { return e.Objects[i].Class }, publishedTieBreak)
+	})
 	try("the minimum alone", plain, func(e *learn.SetEvaluation) float64 {
 		return shareOf(e.Objects, func(r learn.SetResult) bool { return r.RankMin == 1 })
 	})

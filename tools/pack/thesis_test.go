@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"turnsight/internal/synth"
+	"turnsight/internal/testkit"
 )
 
 var families = []string{"dirichlet", "inverted-dirichlet", "gaussian"}
@@ -104,5 +105,13 @@ func TestFamiliesOfTheDefaultRecipe(t *testing.T) {
 		d.want("family", d.json("inspect m.model")["family"], `"`+family+`"`)
 		got := d.json("eval m.model test --sets")
 		d.want(family, []any{got["named_right"], got["strangers"], got["strangers_let_in"], got["accuracy_from_8_views"]}, "[3,1,0,1]")
+	}
+}
+
+func TestThesisRecipeOnETH80(t *testing.T) {
+	d := &desk{T: t, dir: t.TempDir()}
+	check(t, os.Symlink(testkit.Shared(t, "data/eth-80"), d.path("eth")))
+	if accuracy := d.json("eval eth --recipe thesis")["accuracy"].(float64); accuracy < 0.9 {
+		t.Errorf("the accuracy is %g", accuracy)
 	}
 }
