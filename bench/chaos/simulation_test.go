@@ -28,9 +28,19 @@ const longestBacklog = 1500 * time.Millisecond
 // TestSimulatedFaults puts the tracker through the faults of TestChaos on a
 // simulated clock, so that a run takes milliseconds and its seed repeats it.
 func TestSimulatedFaults(t *testing.T) {
-	for _, options := range []synth.BeltOptions{{Speed: 16, Spacing: 71, Count: 60}, {Speed: 9, Spacing: 150, Count: 16}, {Speed: 24, Spacing: 110, Count: 48}} {
-		t.Run(fmt.Sprint("speed", options.Speed), func(t *testing.T) {
-			film := newFilm(options)
+	mixed := synth.Parts(4)
+	for name, belt := range map[string]struct {
+		parts   []synth.Solid
+		options synth.BeltOptions
+	}{
+		"crowded":  {mixed, synth.BeltOptions{Speed: 16, Spacing: 71, Count: 60}},
+		"sparse":   {mixed, synth.BeltOptions{Speed: 9, Spacing: 150, Count: 16}},
+		"fast":     {mixed, synth.BeltOptions{Speed: 24, Spacing: 110, Count: 48}},
+		"one kind": {mixed[1:2], synth.BeltOptions{Speed: 12, Spacing: 125, Count: 24}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			options := belt.options
+			film := newFilm(belt.parts, options)
 			decided, failed := 0, 0
 			for seed := *firstRun; seed < *firstRun+*runs; seed++ {
 				l := newLine(film, uint64(seed))
@@ -63,9 +73,9 @@ type sighted struct {
 	share float64
 }
 
-func newFilm(options synth.BeltOptions) *film {
-	parts, finder := synth.Parts(4), segment.NewFinder()
-	m := &film{Truth: Truth{Belt: narrowRig().Belt(parts, options), Stranger: parts[0].Name}}
+func newFilm(parts []synth.Solid, options synth.BeltOptions) *film {
+	finder := segment.NewFinder()
+	m := &film{Truth: Truth{Belt: narrowRig().Belt(parts, options), Stranger: synth.Part(0).Name}}
 	for f := range m.Belt.Frames() {
 		var seen []sighted
 		for _, r := range finder.Find(f) {

@@ -8,8 +8,12 @@ import (
 	"turnsight/infer"
 )
 
-// witnesses is how many objects must move alike to show how far the belt went.
-const witnesses = 2
+const (
+	// witnesses is how many objects must move alike to show how far the belt went.
+	witnesses = 2
+	// changeNoise is about a pixel in the place of an object 80 pixels across.
+	changeNoise = 0.05
+)
 
 // register corrects the predictions when the whole scene has moved otherwise
 // than the clock says. A network delivers frames late and then in a burst, so
@@ -21,20 +25,19 @@ func (t *Tracker) register(sightings []infer.Sighting) {
 			riders++
 		}
 	}
-	most := t.support(sightings, func(tr *track) frame.Point { return tr.offset })
+	leader := t.support(sightings, func(tr *track) frame.Point { return tr.offset })
 	var best, predicted frame.Point
 	found := false
 	for _, tr := range t.tracks {
-		for i := 0; i < len(sightings) && (most < riders || found); i++ {
+		for i := 0; i < len(sightings) && (leader.votes < riders || found); i++ {
 			s := &sightings[i]
 			shift := sub(s.Centre, tr.last.Centre)
 			if !t.rides(tr) || !tr.twin(s) || !onCourse(shift, t.course(tr), placeRadius*tr.span) {
 				continue
 			}
-			votes := t.support(sightings, func(*track) frame.Point { return shift })
-			// Evenly spaced twins fit several shifts, and the clock then chooses.
-			if votes > most || (found && votes == most && length(sub(shift, tr.offset)) < length(sub(best, predicted))) {
-				most, best, predicted, found = votes, shift, tr.offset, true
+			rival := t.support(sightings, func(*track) frame.Point { return shift })
+			if rival.beats(leader, found && length(sub(shift, tr.offset)) < length(sub(best, predicted))) {
+				leader, best, predicted, found = rival, shift, tr.offset, true
 			}
 		}
 	}
@@ -42,7 +45,7 @@ func (t *Tracker) register(sightings []infer.Sighting) {
 		if tr.inPlace(tr.lastAt) && (tr.established() || !tr.enteredCut) && (!t.jolted() || !t.onBelt(tr)) {
 			continue
 		}
-		tr.carried = most >= witnesses && tr.was == seen
+		tr.carried = leader.votes >= witnesses && tr.was == seen
 		if found && tr.was == seen {
 			tr.offset = best
 		} else if found {
@@ -50,7 +53,7 @@ func (t *Tracker) register(sightings []infer.Sighting) {
 		}
 	}
 	if t.jolted() {
-		t.verify(sightings, riders, most)
+		t.verify(sightings, riders, leader.votes)
 	}
 }
 
@@ -73,21 +76,49 @@ func (tr *track) twin(s *infer.Sighting) bool {
 	return !s.Cut && !tr.last.Cut && slices.Max(changes[:]) < 1 && !tr.renamed(s)
 }
 
-// support counts the riders that have a twin where shift puts them.
-func (t *Tracker) support(sightings []infer.Sighting, shift func(*track) frame.Point) (votes int) {
+// fit is how well a shift of the riders explains a frame.
+type fit struct {
+	// votes counts those that have a twin there, and absent those that would be in view and have none.
+	votes, absent int
+	// change is how much the twins differ in area or place, on average, where 1 is the most allowed.
+	// Colour is left out, as the light changes along a belt.
+	change float64
+}
+
+// beats reports whether f is the likelier shift. Evenly spaced twins fit several, and a shorter one always has more
+// votes, as fewer have left. Their slight differences then choose, or else the clock.
+func (f fit) beats(other fit, nearerTheClock bool) bool {
+	fewer, more := min(f.votes, other.votes), max(f.votes, other.votes)
+	if f.absent+other.absent > 0 || fewer <= witnesses || more > fewer+1 { // a few fit closely by chance
+		return f.votes > other.votes || (f.votes == other.votes && nearerTheClock)
+	}
+	if math.Abs(f.change-other.change) > changeNoise {
+		return f.change < other.change
+	}
+	return nearerTheClock
+}
+
+// support looks for each rider where shift puts it.
+func (t *Tracker) support(sightings []infer.Sighting, shift func(*track) frame.Point) (f fit) {
 	for _, tr := range t.tracks {
 		if !t.rides(tr) {
 			continue
 		}
 		at := add(tr.last.Centre, shift(tr))
-		for i := range sightings {
-			if s := &sightings[i]; length(sub(s.Centre, at)) <= placeRadius*tr.span && tr.twin(s) {
-				votes++
-				break
-			}
+		i := 0
+		for i < len(sightings) && (length(sub(sightings[i].Centre, at)) > placeRadius*tr.span || !tr.twin(&sightings[i])) {
+			i++
+		}
+		if i < len(sightings) {
+			s := &sightings[i]
+			change := max(areaChange(s, &tr.last)/areaJump, length(sub(s.Centre, at))/(placeRadius*tr.span))
+			f.votes++
+			f.change += (change - f.change) / float64(f.votes)
+		} else if !tr.last.Cut && t.wholeIn(moved(tr.last.Box, shift(tr))) {
+			f.absent++
 		}
 	}
-	return votes
+	return f
 }
 
 // headingDoubt is the slope by which a direction from a few frames may be wrong: half a pixel in a step of five.

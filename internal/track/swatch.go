@@ -1,8 +1,6 @@
 package track
 
 import (
-	"math"
-
 	"turnsight/frame"
 	"turnsight/infer"
 )
@@ -22,11 +20,15 @@ type swatch [swatchSide * swatchSide][frame.Channels]byte
 
 func (w *swatch) take(f frame.Frame, b frame.Box) {
 	b = b.Grow(int(size(b)) / swatchSide) // some backdrop, to show the lighting
+	var starts [swatchSide]int
+	for column := range starts {
+		starts[column] = frame.Channels * min(max(b.X+(2*column+1)*b.W/(2*swatchSide), 0), f.Width-1)
+	}
 	for row := range swatchSide {
 		y := min(max(b.Y+(2*row+1)*b.H/(2*swatchSide), 0), f.Height-1)
-		for column := range swatchSide {
-			x := min(max(b.X+(2*column+1)*b.W/(2*swatchSide), 0), f.Width-1)
-			w[row*swatchSide+column] = *f.At(x, y)
+		pixels := f.Row(y)
+		for column, start := range starts {
+			w[row*swatchSide+column] = [frame.Channels]byte(pixels[start:])
 		}
 	}
 }
@@ -42,15 +44,20 @@ func (w *swatch) sum() (sum float64) {
 func (w *swatch) change(f frame.Frame, b frame.Box) float64 {
 	var now swatch
 	now.take(f, b)
-	return min(w.differing(&now, 1), w.differing(&now, (w.sum()+1)/(now.sum()+1)))
+	plain := w.differing(&now, 1)
+	if plain == 0 { // the usual case, for an object that stands
+		return 0
+	}
+	return min(plain, w.differing(&now, (w.sum()+1)/(now.sum()+1)))
 }
 
 // differing returns the share of samples that differ once other is multiplied by gain.
 func (w *swatch) differing(other *swatch, gain float64) float64 {
-	count := 0.0
+	const one = 1 << 16 // in fixed point, as this runs for each object in each frame
+	count, k := 0.0, int64(gain*one)
 	for i := range w {
 		for c := range w[i] {
-			if math.Abs(float64(w[i][c])-gain*float64(other[i][c])) > pixelJump {
+			if d := one*int64(w[i][c]) - k*int64(other[i][c]); max(d, -d) > one*pixelJump {
 				count++
 				break
 			}
