@@ -120,6 +120,7 @@ func (t *Tracker) recallOne(tr *track) {
 	now, best := t.trace(tr), &tr.last
 	if tr.wholeHits > 0 {
 		best = &tr.record.Sighting // it may be leaving by now
+		now.Middle = scale(middle(best.Box), 1/float64(t.now.Width))
 	}
 	at, nearest := -1, math.Inf(1)
 	for i, before := range t.traces {
