@@ -1,0 +1,21 @@
+package clutter
+
+// style holds what differs between learning one particular object and a class of many.
+type style struct {
+	// seeds is how many clusters of points are tried as parts, and parts the most that are taken.
+	seeds, parts int
+	// A part's variances are at least these shares of the background's.
+	shapeFloor, colourFloor float32
+	// These are added to a template's ridge: for its colours, and for the odd harmonics, which say which side of an edge is lighter.
+	colourRidge, oddRidge float64
+}
+
+var (
+	particular = style{seeds: 60, parts: 14, colourRidge: 0.3}
+	general    = style{seeds: 400, parts: 48, shapeFloor: 0.6, colourFloor: 1, colourRidge: 3, oddRidge: 2}
+)
+
+var (
+	// Ridge is added to each entry's variance, as a multiple of it, for how much objects differ from their mean. Each higher harmonic adds HighRidge.
+	Ridge, HighRidge = 0.3, 0.3
+)
