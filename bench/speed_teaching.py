@@ -20,9 +20,9 @@ def timed_build(bench: Workbench, objects: int) -> Usage:
 def build(bench: Workbench) -> None:
     ours, paths = timed_build(bench, 100), pictures_in(bench.generated(parts=100, views=TURN))
     bench.time_peer()  # Loading the network does not count.
-    start = time.perf_counter()
+    start = time.process_time()
     alone = SAMPLE * sum(bench.network.embed(pictures.read(path))[1] for path in paths[::SAMPLE]) / 1e6
-    whole = SAMPLE * (time.perf_counter() - start)
+    whole = SAMPLE * (time.process_time() - start)
     show("Peer, on one core", f"{whole:.1f} s to read and embed them, of which the network {alone:.1f} s")
     show("Ratio of processor time", f"{whole / ours.cpu_seconds:.2f}x", "over 1x")
 

@@ -56,12 +56,12 @@ var kernels = map[string]work{
 	"foldVector":      {floats: 6 * 8, light: 6 * 4, loaded: 384, stored: 384},
 	"correlateVector": {floats: 8, light: 3 + 2, loaded: 32 + 8, chained: true},
 	// For 2 words: flipping 3, merging 2, trimming 2.
-	"spreadDownVector": {light: 2 * 7, loaded: 4 * 32, stored: 32},
+	"spreadDownVector": {light: 4 * 7, loaded: 4 * 64, stored: 64},
 	// For 2 words: carries 4, shifts 2, merging 4, flipping 1, trimming 2.
-	"spreadAcrossVector": {light: 2 * 13, loaded: 5 * 32, stored: 32},
+	"spreadAcrossVector": {light: 4 * 13, loaded: 5 * 64, stored: 64},
 	// For 4 pixels: places 19, light 4, tones 18; and whole numbers 10, mixing 26 with its 7 products counted twice, packing 22.
-	// Each of the 40 look-ups takes the loader for two cycles: its index leaves a vector, and then it loads.
-	"warpVector": {floats: 2 * 41, light: 2 * (58 + 7), loaded: 40*2*loadBytes + 24, stored: 24 + 1},
+	// Each of the 40 look-ups takes the loader for a cycle and a half, and 34 shuffles put them in their lanes.
+	"warpVector": {floats: 2 * 41, light: 2*(58+7) + 34, loaded: 60*loadBytes + 24, stored: 24 + 1},
 	"tile4x24":   tile(4, 24),
 	"tile8x8":    tile(8, 8),
 	"tile1x64":   tile(1, 64),

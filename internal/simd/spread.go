@@ -1,7 +1,7 @@
 package simd
 
 // wordBlock is the number of words that the bit kernels take at once.
-const wordBlock = 4
+const wordBlock = 8
 
 // Spread moves the outlines in bitmaps of one width by a pixel, in all eight
 // directions. The picture's own edges do not count as outline. A row is whole

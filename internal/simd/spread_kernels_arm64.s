@@ -41,11 +41,34 @@ loop1:
 	WORD $0x4e261c82 // and v2.16b, v4.16b, v6.16b
 	WORD $0x4e271ca3 // and v3.16b, v5.16b, v7.16b
 	WORD $0xad000c02 // stp q2, q3, [x0, #0]
-	ADD $32, R2
-	ADD $32, R3
-	ADD $32, R4
-	ADD $32, R0
-	ADD $32, R1
+	WORD $0x3dc00842 // ldr q2, [x2, #32]
+	WORD $0x3dc00c43 // ldr q3, [x2, #48]
+	WORD $0x6e201c44 // eor v4.16b, v2.16b, v0.16b
+	WORD $0x6e201c65 // eor v5.16b, v3.16b, v0.16b
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x6e201c46 // eor v6.16b, v2.16b, v0.16b
+	WORD $0x6e201c67 // eor v7.16b, v3.16b, v0.16b
+	WORD $0x4ea61c82 // orr v2.16b, v4.16b, v6.16b
+	WORD $0x4ea71ca3 // orr v3.16b, v5.16b, v7.16b
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x3dc00c85 // ldr q5, [x4, #48]
+	WORD $0x6e201c86 // eor v6.16b, v4.16b, v0.16b
+	WORD $0x6e201ca7 // eor v7.16b, v5.16b, v0.16b
+	WORD $0x4ea61c44 // orr v4.16b, v2.16b, v6.16b
+	WORD $0x4ea71c65 // orr v5.16b, v3.16b, v7.16b
+	WORD $0x3cc28022 // ldr q2, [x1, #40]
+	WORD $0x3cc38023 // ldr q3, [x1, #56]
+	WORD $0x4ea11c46 // orr v6.16b, v2.16b, v1.16b
+	WORD $0x4ea11c67 // orr v7.16b, v3.16b, v1.16b
+	WORD $0x4e261c82 // and v2.16b, v4.16b, v6.16b
+	WORD $0x4e271ca3 // and v3.16b, v5.16b, v7.16b
+	WORD $0xad010c02 // stp q2, q3, [x0, #32]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R0
+	ADD $64, R1
 	SUBS $1, R5
 	BNE loop1
 	RET
@@ -72,36 +95,73 @@ loop1:
 	WORD $0x3dc00429 // ldr q9, [x1, #16]
 	WORD $0x4e281cca // and v10.16b, v6.16b, v8.16b
 	WORD $0x4e291ceb // and v11.16b, v7.16b, v9.16b
+	WORD $0x3dc00446 // ldr q6, [x2, #16]
+	WORD $0x3dc00847 // ldr q7, [x2, #32]
+	WORD $0x4e241cc8 // and v8.16b, v6.16b, v4.16b
+	WORD $0x4e251ce9 // and v9.16b, v7.16b, v5.16b
 	WORD $0x6f410546 // ushr v6.2d, v10.2d, #63
 	WORD $0x6f410567 // ushr v7.2d, v11.2d, #63
-	WORD $0x3dc00448 // ldr q8, [x2, #16]
-	WORD $0x3dc00849 // ldr q9, [x2, #32]
-	WORD $0x4e241d0a // and v10.16b, v8.16b, v4.16b
-	WORD $0x4e251d2b // and v11.16b, v9.16b, v5.16b
-	WORD $0x4f7f5548 // shl v8.2d, v10.2d, #63
-	WORD $0x4f7f5569 // shl v9.2d, v11.2d, #63
-	WORD $0x4ea81cca // orr v10.16b, v6.16b, v8.16b
-	WORD $0x4ea91ceb // orr v11.16b, v7.16b, v9.16b
-	WORD $0x4eaa1c46 // orr v6.16b, v2.16b, v10.16b
-	WORD $0x4eab1c67 // orr v7.16b, v3.16b, v11.16b
-	WORD $0x4f415448 // shl v8.2d, v2.2d, #1
-	WORD $0x4f415469 // shl v9.2d, v3.2d, #1
+	WORD $0x4f7f550a // shl v10.2d, v8.2d, #63
+	WORD $0x4f7f552b // shl v11.2d, v9.2d, #63
+	WORD $0x4eaa1cc8 // orr v8.16b, v6.16b, v10.16b
+	WORD $0x4eab1ce9 // orr v9.16b, v7.16b, v11.16b
+	WORD $0x4f415446 // shl v6.2d, v2.2d, #1
+	WORD $0x4f415467 // shl v7.2d, v3.2d, #1
 	WORD $0x6f7f044a // ushr v10.2d, v2.2d, #1
 	WORD $0x6f7f046b // ushr v11.2d, v3.2d, #1
-	WORD $0x4eaa1d02 // orr v2.16b, v8.16b, v10.16b
-	WORD $0x4eab1d23 // orr v3.16b, v9.16b, v11.16b
-	WORD $0x4ea21cc8 // orr v8.16b, v6.16b, v2.16b
-	WORD $0x4ea31ce9 // orr v9.16b, v7.16b, v3.16b
-	WORD $0x6e201d02 // eor v2.16b, v8.16b, v0.16b
-	WORD $0x6e201d23 // eor v3.16b, v9.16b, v0.16b
-	WORD $0x4ea11c86 // orr v6.16b, v4.16b, v1.16b
-	WORD $0x4ea11ca7 // orr v7.16b, v5.16b, v1.16b
-	WORD $0x4e261c44 // and v4.16b, v2.16b, v6.16b
-	WORD $0x4e271c65 // and v5.16b, v3.16b, v7.16b
+	WORD $0x4eaa1ccc // orr v12.16b, v6.16b, v10.16b
+	WORD $0x4eab1ced // orr v13.16b, v7.16b, v11.16b
+	WORD $0x4eac1c46 // orr v6.16b, v2.16b, v12.16b
+	WORD $0x4ead1c67 // orr v7.16b, v3.16b, v13.16b
+	WORD $0x4ea61d02 // orr v2.16b, v8.16b, v6.16b
+	WORD $0x4ea71d23 // orr v3.16b, v9.16b, v7.16b
+	WORD $0x6e201c46 // eor v6.16b, v2.16b, v0.16b
+	WORD $0x6e201c67 // eor v7.16b, v3.16b, v0.16b
+	WORD $0x4ea11c82 // orr v2.16b, v4.16b, v1.16b
+	WORD $0x4ea11ca3 // orr v3.16b, v5.16b, v1.16b
+	WORD $0x4e221cc4 // and v4.16b, v6.16b, v2.16b
+	WORD $0x4e231ce5 // and v5.16b, v7.16b, v3.16b
 	WORD $0xad001404 // stp q4, q5, [x0, #0]
-	ADD $32, R0
-	ADD $32, R1
-	ADD $32, R2
+	WORD $0x3cc28042 // ldr q2, [x2, #40]
+	WORD $0x3cc38043 // ldr q3, [x2, #56]
+	WORD $0x3cc28024 // ldr q4, [x1, #40]
+	WORD $0x3cc38025 // ldr q5, [x1, #56]
+	WORD $0x3dc00846 // ldr q6, [x2, #32]
+	WORD $0x3dc00c47 // ldr q7, [x2, #48]
+	WORD $0x3dc00828 // ldr q8, [x1, #32]
+	WORD $0x3dc00c29 // ldr q9, [x1, #48]
+	WORD $0x4e281cca // and v10.16b, v6.16b, v8.16b
+	WORD $0x4e291ceb // and v11.16b, v7.16b, v9.16b
+	WORD $0x3dc00c46 // ldr q6, [x2, #48]
+	WORD $0x3dc01047 // ldr q7, [x2, #64]
+	WORD $0x4e241cc8 // and v8.16b, v6.16b, v4.16b
+	WORD $0x4e251ce9 // and v9.16b, v7.16b, v5.16b
+	WORD $0x6f410546 // ushr v6.2d, v10.2d, #63
+	WORD $0x6f410567 // ushr v7.2d, v11.2d, #63
+	WORD $0x4f7f550a // shl v10.2d, v8.2d, #63
+	WORD $0x4f7f552b // shl v11.2d, v9.2d, #63
+	WORD $0x4eaa1cc8 // orr v8.16b, v6.16b, v10.16b
+	WORD $0x4eab1ce9 // orr v9.16b, v7.16b, v11.16b
+	WORD $0x4f415446 // shl v6.2d, v2.2d, #1
+	WORD $0x4f415467 // shl v7.2d, v3.2d, #1
+	WORD $0x6f7f044a // ushr v10.2d, v2.2d, #1
+	WORD $0x6f7f046b // ushr v11.2d, v3.2d, #1
+	WORD $0x4eaa1ccc // orr v12.16b, v6.16b, v10.16b
+	WORD $0x4eab1ced // orr v13.16b, v7.16b, v11.16b
+	WORD $0x4eac1c46 // orr v6.16b, v2.16b, v12.16b
+	WORD $0x4ead1c67 // orr v7.16b, v3.16b, v13.16b
+	WORD $0x4ea61d02 // orr v2.16b, v8.16b, v6.16b
+	WORD $0x4ea71d23 // orr v3.16b, v9.16b, v7.16b
+	WORD $0x6e201c46 // eor v6.16b, v2.16b, v0.16b
+	WORD $0x6e201c67 // eor v7.16b, v3.16b, v0.16b
+	WORD $0x4ea11c82 // orr v2.16b, v4.16b, v1.16b
+	WORD $0x4ea11ca3 // orr v3.16b, v5.16b, v1.16b
+	WORD $0x4e221cc4 // and v4.16b, v6.16b, v2.16b
+	WORD $0x4e231ce5 // and v5.16b, v7.16b, v3.16b
+	WORD $0xad011404 // stp q4, q5, [x0, #32]
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
 	SUBS $1, R3
 	BNE loop1
 	RET

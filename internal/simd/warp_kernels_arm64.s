@@ -27,391 +27,405 @@ TEXT ·warpVector(SB), NOSPLIT, $0-72
 loop1:
 	WORD $0xbd4008e2 // ldr s2, [x7, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e22dc03 // fmul v3.4s, v0.4s, v2.4s
-	WORD $0x6e22dc24 // fmul v4.4s, v1.4s, v2.4s
-	WORD $0xbd4000e2 // ldr s2, [x7, #0]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e22d465 // fadd v5.4s, v3.4s, v2.4s
-	WORD $0x4e22d486 // fadd v6.4s, v4.4s, v2.4s
-	WORD $0xbd400ce2 // ldr s2, [x7, #12]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e22dc03 // fmul v3.4s, v0.4s, v2.4s
-	WORD $0x6e22dc24 // fmul v4.4s, v1.4s, v2.4s
-	WORD $0xbd4004e2 // ldr s2, [x7, #4]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e22d467 // fadd v7.4s, v3.4s, v2.4s
-	WORD $0x4e22d488 // fadd v8.4s, v4.4s, v2.4s
-	WORD $0xbd401ce2 // ldr s2, [x7, #28]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e22dca3 // fmul v3.4s, v5.4s, v2.4s
-	WORD $0x6e22dcc4 // fmul v4.4s, v6.4s, v2.4s
+	WORD $0xbd4000e3 // ldr s3, [x7, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0xbd400ce4 // ldr s4, [x7, #12]
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0xbd4004e5 // ldr s5, [x7, #4]
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	WORD $0xbd401ce6 // ldr s6, [x7, #28]
+	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0x6e22dc07 // fmul v7.4s, v0.4s, v2.4s
+	WORD $0x6e22dc28 // fmul v8.4s, v1.4s, v2.4s
 	WORD $0xbd4020e2 // ldr s2, [x7, #32]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e22dce9 // fmul v9.4s, v7.4s, v2.4s
-	WORD $0x6e22dd0a // fmul v10.4s, v8.4s, v2.4s
-	WORD $0x4e29d462 // fadd v2.4s, v3.4s, v9.4s
-	WORD $0x4e2ad48b // fadd v11.4s, v4.4s, v10.4s
-	WORD $0xbd4010e3 // ldr s3, [x7, #16]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
-	WORD $0x4e23d4c9 // fadd v9.4s, v6.4s, v3.4s
-	WORD $0x6e25dca3 // fmul v3.4s, v5.4s, v5.4s
-	WORD $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
-	WORD $0xbd4018e5 // ldr s5, [x7, #24]
+	WORD $0x6e24dc09 // fmul v9.4s, v0.4s, v4.4s
+	WORD $0x6e24dc2a // fmul v10.4s, v1.4s, v4.4s
+	WORD $0xbd4010e4 // ldr s4, [x7, #16]
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0xbd4018eb // ldr s11, [x7, #24]
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	WORD $0x4e23d4ec // fadd v12.4s, v7.4s, v3.4s
+	WORD $0x4e23d50d // fadd v13.4s, v8.4s, v3.4s
+	WORD $0x3dc00a63 // ldr q3, [x19, #32]
+	WORD $0x4e25d527 // fadd v7.4s, v9.4s, v5.4s
+	WORD $0x4e25d548 // fadd v8.4s, v10.4s, v5.4s
+	WORD $0xbd4028e5 // ldr s5, [x7, #40]
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0x6e25dc66 // fmul v6.4s, v3.4s, v5.4s
-	WORD $0x6e25dd4c // fmul v12.4s, v10.4s, v5.4s
-	WORD $0x4ea6d483 // fsub v3.4s, v4.4s, v6.4s
-	WORD $0x4eacd525 // fsub v5.4s, v9.4s, v12.4s
-	WORD $0x3dc00a64 // ldr q4, [x19, #32]
-	WORD $0x4e24f466 // fmax v6.4s, v3.4s, v4.4s
-	WORD $0x4e24f4a9 // fmax v9.4s, v5.4s, v4.4s
-	WORD $0xbd4028e3 // ldr s3, [x7, #40]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4ea3f4c4 // fmin v4.4s, v6.4s, v3.4s
-	WORD $0x4ea3f525 // fmin v5.4s, v9.4s, v3.4s
-	WORD $0x3dc01263 // ldr q3, [x19, #64]
-	WORD $0x6e23dc86 // fmul v6.4s, v4.4s, v3.4s
-	WORD $0x6e23dca9 // fmul v9.4s, v5.4s, v3.4s
-	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
-	WORD $0x4ea1b924 // fcvtzs v4.4s, v9.4s
-	WORD $0x3dc01a65 // ldr q5, [x19, #96]
-	WORD $0x4e251c66 // and v6.16b, v3.16b, v5.16b
-	WORD $0x4e251c89 // and v9.16b, v4.16b, v5.16b
-	WORD $0x4f2754c5 // shl v5.4s, v6.4s, #7
-	WORD $0x4f27552a // shl v10.4s, v9.4s, #7
-	WORD $0x6f380466 // ushr v6.4s, v3.4s, #8
-	WORD $0x6f380489 // ushr v9.4s, v4.4s, #8
-	WORD $0x4f3054a3 // shl v3.4s, v5.4s, #16
-	WORD $0x4f305544 // shl v4.4s, v10.4s, #16
-	WORD $0x4ea31cac // orr v12.16b, v5.16b, v3.16b
-	WORD $0x4ea41d4d // orr v13.16b, v10.16b, v4.16b
-	WORD $0xbd4014e3 // ldr s3, [x7, #20]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4e23d4e4 // fadd v4.4s, v7.4s, v3.4s
-	WORD $0x4e23d505 // fadd v5.4s, v8.4s, v3.4s
-	WORD $0x3dc00a63 // ldr q3, [x19, #32]
-	WORD $0x4e23f487 // fmax v7.4s, v4.4s, v3.4s
-	WORD $0x4e23f4a8 // fmax v8.4s, v5.4s, v3.4s
-	WORD $0xbd402ce3 // ldr s3, [x7, #44]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4ea3f4e4 // fmin v4.4s, v7.4s, v3.4s
-	WORD $0x4ea3f505 // fmin v5.4s, v8.4s, v3.4s
-	WORD $0x3dc01263 // ldr q3, [x19, #64]
-	WORD $0x6e23dc87 // fmul v7.4s, v4.4s, v3.4s
-	WORD $0x6e23dca8 // fmul v8.4s, v5.4s, v3.4s
-	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
-	WORD $0x4ea1b904 // fcvtzs v4.4s, v8.4s
-	WORD $0x3dc01a65 // ldr q5, [x19, #96]
-	WORD $0x4e251c67 // and v7.16b, v3.16b, v5.16b
-	WORD $0x4e251c88 // and v8.16b, v4.16b, v5.16b
-	WORD $0x4f2754e5 // shl v5.4s, v7.4s, #7
-	WORD $0x4f27550a // shl v10.4s, v8.4s, #7
-	WORD $0x6f380467 // ushr v7.4s, v3.4s, #8
-	WORD $0x6f380488 // ushr v8.4s, v4.4s, #8
-	WORD $0x4f3054a3 // shl v3.4s, v5.4s, #16
-	WORD $0x4f305544 // shl v4.4s, v10.4s, #16
-	WORD $0x4ea31cae // orr v14.16b, v5.16b, v3.16b
-	WORD $0x4ea41d4f // orr v15.16b, v10.16b, v4.16b
-	WORD $0xbd4030e3 // ldr s3, [x7, #48]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4ea39ce4 // mul v4.4s, v7.4s, v3.4s
-	WORD $0x4ea39d05 // mul v5.4s, v8.4s, v3.4s
-	WORD $0x4ea68483 // add v3.4s, v4.4s, v6.4s
-	WORD $0x4ea984a7 // add v7.4s, v5.4s, v9.4s
-	WORD $0x0e043c6f // umov w15, v3.s[0]
-	WORD $0x8b0f084f // add x15, x2, x15, lsl #2
-	WORD $0x0d6081e4 // ld2 {v4.s, v5.s}[0], [x15]
-	WORD $0x0e0c3c6f // umov w15, v3.s[1]
-	WORD $0x8b0f084f // add x15, x2, x15, lsl #2
-	WORD $0x0d6091e4 // ld2 {v4.s, v5.s}[1], [x15]
-	WORD $0x0e143c6f // umov w15, v3.s[2]
-	WORD $0x8b0f084f // add x15, x2, x15, lsl #2
-	WORD $0x4d6081e4 // ld2 {v4.s, v5.s}[2], [x15]
-	WORD $0x0e1c3c6f // umov w15, v3.s[3]
-	WORD $0x8b0f084f // add x15, x2, x15, lsl #2
-	WORD $0x4d6091e4 // ld2 {v4.s, v5.s}[3], [x15]
-	WORD $0x0e043cef // umov w15, v7.s[0]
-	WORD $0x8b0f084f // add x15, x2, x15, lsl #2
-	WORD $0x0d6081e8 // ld2 {v8.s, v9.s}[0], [x15]
-	WORD $0x0e0c3cef // umov w15, v7.s[1]
-	WORD $0x8b0f084f // add x15, x2, x15, lsl #2
-	WORD $0x0d6091e8 // ld2 {v8.s, v9.s}[1], [x15]
-	WORD $0x0e143cef // umov w15, v7.s[2]
-	WORD $0x8b0f084f // add x15, x2, x15, lsl #2
-	WORD $0x4d6081e8 // ld2 {v8.s, v9.s}[2], [x15]
-	WORD $0x0e1c3cef // umov w15, v7.s[3]
-	WORD $0x8b0f084f // add x15, x2, x15, lsl #2
-	WORD $0x4d6091e8 // ld2 {v8.s, v9.s}[3], [x15]
-	WORD $0x3dc02266 // ldr q6, [x19, #128]
-	WORD $0x4e261c8a // and v10.16b, v4.16b, v6.16b
-	WORD $0x4e261d10 // and v16.16b, v8.16b, v6.16b
-	WORD $0x3dc02266 // ldr q6, [x19, #128]
-	WORD $0x4e261cb1 // and v17.16b, v5.16b, v6.16b
-	WORD $0x4e261d32 // and v18.16b, v9.16b, v6.16b
-	WORD $0x6e6a8626 // sub v6.8h, v17.8h, v10.8h
-	WORD $0x6e708653 // sub v19.8h, v18.8h, v16.8h
-	WORD $0x6e6cb4d1 // sqrdmulh v17.8h, v6.8h, v12.8h
-	WORD $0x6e6db672 // sqrdmulh v18.8h, v19.8h, v13.8h
-	WORD $0x4e718546 // add v6.8h, v10.8h, v17.8h
-	WORD $0x4e728613 // add v19.8h, v16.8h, v18.8h
-	WORD $0x6f18048a // ushr v10.8h, v4.8h, #8
-	WORD $0x6f180510 // ushr v16.8h, v8.8h, #8
-	WORD $0x6f1804a4 // ushr v4.8h, v5.8h, #8
-	WORD $0x6f180528 // ushr v8.8h, v9.8h, #8
-	WORD $0x6e6a8485 // sub v5.8h, v4.8h, v10.8h
-	WORD $0x6e708509 // sub v9.8h, v8.8h, v16.8h
-	WORD $0x6e6cb4a4 // sqrdmulh v4.8h, v5.8h, v12.8h
-	WORD $0x6e6db528 // sqrdmulh v8.8h, v9.8h, v13.8h
-	WORD $0x4e648545 // add v5.8h, v10.8h, v4.8h
-	WORD $0x4e688609 // add v9.8h, v16.8h, v8.8h
-	WORD $0x0e043c6f // umov w15, v3.s[0]
-	WORD $0x8b0f086f // add x15, x3, x15, lsl #2
-	WORD $0x0d6081f0 // ld2 {v16.s, v17.s}[0], [x15]
-	WORD $0x0e0c3c6f // umov w15, v3.s[1]
-	WORD $0x8b0f086f // add x15, x3, x15, lsl #2
-	WORD $0x0d6091f0 // ld2 {v16.s, v17.s}[1], [x15]
-	WORD $0x0e143c6f // umov w15, v3.s[2]
-	WORD $0x8b0f086f // add x15, x3, x15, lsl #2
-	WORD $0x4d6081f0 // ld2 {v16.s, v17.s}[2], [x15]
-	WORD $0x0e1c3c6f // umov w15, v3.s[3]
-	WORD $0x8b0f086f // add x15, x3, x15, lsl #2
-	WORD $0x4d6091f0 // ld2 {v16.s, v17.s}[3], [x15]
-	WORD $0x0e043cef // umov w15, v7.s[0]
-	WORD $0x8b0f086f // add x15, x3, x15, lsl #2
-	WORD $0x0d6081f4 // ld2 {v20.s, v21.s}[0], [x15]
-	WORD $0x0e0c3cef // umov w15, v7.s[1]
-	WORD $0x8b0f086f // add x15, x3, x15, lsl #2
-	WORD $0x0d6091f4 // ld2 {v20.s, v21.s}[1], [x15]
-	WORD $0x0e143cef // umov w15, v7.s[2]
-	WORD $0x8b0f086f // add x15, x3, x15, lsl #2
-	WORD $0x4d6081f4 // ld2 {v20.s, v21.s}[2], [x15]
-	WORD $0x0e1c3cef // umov w15, v7.s[3]
-	WORD $0x8b0f086f // add x15, x3, x15, lsl #2
-	WORD $0x4d6091f4 // ld2 {v20.s, v21.s}[3], [x15]
-	WORD $0x3dc02263 // ldr q3, [x19, #128]
-	WORD $0x4e231e04 // and v4.16b, v16.16b, v3.16b
-	WORD $0x4e231e87 // and v7.16b, v20.16b, v3.16b
-	WORD $0x3dc02263 // ldr q3, [x19, #128]
-	WORD $0x4e231e28 // and v8.16b, v17.16b, v3.16b
-	WORD $0x4e231eaa // and v10.16b, v21.16b, v3.16b
-	WORD $0x6e648503 // sub v3.8h, v8.8h, v4.8h
-	WORD $0x6e678552 // sub v18.8h, v10.8h, v7.8h
-	WORD $0x6e6cb468 // sqrdmulh v8.8h, v3.8h, v12.8h
-	WORD $0x6e6db64a // sqrdmulh v10.8h, v18.8h, v13.8h
-	WORD $0x4e688483 // add v3.8h, v4.8h, v8.8h
-	WORD $0x4e6a84f2 // add v18.8h, v7.8h, v10.8h
-	WORD $0x6f180604 // ushr v4.8h, v16.8h, #8
-	WORD $0x6f180687 // ushr v7.8h, v20.8h, #8
-	WORD $0x6f180628 // ushr v8.8h, v17.8h, #8
-	WORD $0x6f1806aa // ushr v10.8h, v21.8h, #8
-	WORD $0x6e648510 // sub v16.8h, v8.8h, v4.8h
-	WORD $0x6e678551 // sub v17.8h, v10.8h, v7.8h
-	WORD $0x6e6cb608 // sqrdmulh v8.8h, v16.8h, v12.8h
-	WORD $0x6e6db62a // sqrdmulh v10.8h, v17.8h, v13.8h
-	WORD $0x4e68848c // add v12.8h, v4.8h, v8.8h
-	WORD $0x4e6a84ed // add v13.8h, v7.8h, v10.8h
-	WORD $0x6e668464 // sub v4.8h, v3.8h, v6.8h
-	WORD $0x6e738647 // sub v7.8h, v18.8h, v19.8h
-	WORD $0x6e6eb483 // sqrdmulh v3.8h, v4.8h, v14.8h
-	WORD $0x6e6fb4e8 // sqrdmulh v8.8h, v7.8h, v15.8h
-	WORD $0x4e6384c4 // add v4.8h, v6.8h, v3.8h
-	WORD $0x4e688667 // add v7.8h, v19.8h, v8.8h
-	WORD $0x6e658583 // sub v3.8h, v12.8h, v5.8h
-	WORD $0x6e6985a6 // sub v6.8h, v13.8h, v9.8h
-	WORD $0x6e6eb468 // sqrdmulh v8.8h, v3.8h, v14.8h
-	WORD $0x6e6fb4ca // sqrdmulh v10.8h, v6.8h, v15.8h
-	WORD $0x4e6884a3 // add v3.8h, v5.8h, v8.8h
-	WORD $0x4e6a8526 // add v6.8h, v9.8h, v10.8h
-	WORD $0x4f285465 // shl v5.4s, v3.4s, #8
-	WORD $0x4f2854c8 // shl v8.4s, v6.4s, #8
-	WORD $0x4e4858a5 // uzp2 v5.8h, v5.8h, v8.8h
-	WORD $0x3dc02a68 // ldr q8, [x19, #160]
-	WORD $0x4e60a8a5 // cmlt v5.8h, v5.8h, #0
-	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
-	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x0d000025 // st1 {v5.b}[0], [x1]
-	WORD $0x6f300465 // ushr v5.4s, v3.4s, #16
-	WORD $0x6f3004c8 // ushr v8.4s, v6.4s, #16
-	WORD $0x4e21d8a9 // scvtf v9.4s, v5.4s
-	WORD $0x4e21d90a // scvtf v10.4s, v8.4s
-	WORD $0x6e29dc45 // fmul v5.4s, v2.4s, v9.4s
-	WORD $0x6e2add68 // fmul v8.4s, v11.4s, v10.4s
-	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
-	WORD $0x4e219909 // frintm v9.4s, v8.4s
-	WORD $0x3dc01265 // ldr q5, [x19, #64]
-	WORD $0x4e25d448 // fadd v8.4s, v2.4s, v5.4s
-	WORD $0x4e25d52a // fadd v10.4s, v9.4s, v5.4s
-	WORD $0x3dc01a62 // ldr q2, [x19, #96]
-	WORD $0x4e221c85 // and v5.16b, v4.16b, v2.16b
-	WORD $0x4e221ce9 // and v9.16b, v7.16b, v2.16b
-	WORD $0x0e043caf // umov w15, v5.s[0]
-	WORD $0x8b0f090f // add x15, x8, x15, lsl #2
-	WORD $0x0d4081eb // ld1 {v11.s}[0], [x15]
-	WORD $0x0e0c3caf // umov w15, v5.s[1]
-	WORD $0x8b0f090f // add x15, x8, x15, lsl #2
-	WORD $0x0d4091eb // ld1 {v11.s}[1], [x15]
-	WORD $0x0e143caf // umov w15, v5.s[2]
-	WORD $0x8b0f090f // add x15, x8, x15, lsl #2
-	WORD $0x4d4081eb // ld1 {v11.s}[2], [x15]
-	WORD $0x0e1c3caf // umov w15, v5.s[3]
-	WORD $0x8b0f090f // add x15, x8, x15, lsl #2
-	WORD $0x4d4091eb // ld1 {v11.s}[3], [x15]
-	WORD $0x0e043d2f // umov w15, v9.s[0]
-	WORD $0x8b0f090f // add x15, x8, x15, lsl #2
-	WORD $0x0d4081ec // ld1 {v12.s}[0], [x15]
-	WORD $0x0e0c3d2f // umov w15, v9.s[1]
-	WORD $0x8b0f090f // add x15, x8, x15, lsl #2
-	WORD $0x0d4091ec // ld1 {v12.s}[1], [x15]
-	WORD $0x0e143d2f // umov w15, v9.s[2]
-	WORD $0x8b0f090f // add x15, x8, x15, lsl #2
-	WORD $0x4d4081ec // ld1 {v12.s}[2], [x15]
-	WORD $0x0e1c3d2f // umov w15, v9.s[3]
-	WORD $0x8b0f090f // add x15, x8, x15, lsl #2
-	WORD $0x4d4091ec // ld1 {v12.s}[3], [x15]
-	WORD $0x6e28dd62 // fmul v2.4s, v11.4s, v8.4s
-	WORD $0x6e2add85 // fmul v5.4s, v12.4s, v10.4s
-	WORD $0xfd400089 // ldr d9, [x4]
-	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
-	WORD $0x4f10a52b // sxtl2 v11.4s, v9.8h
-	WORD $0x0f10a529 // sxtl v9.4s, v9.4h
-	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0xbd4024ec // ldr s12, [x7, #36]
-	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	WORD $0x4e2ccd22 // fmla v2.4s, v9.4s, v12.4s
-	WORD $0x4e2ccd65 // fmla v5.4s, v11.4s, v12.4s
-	WORD $0x3dc03269 // ldr q9, [x19, #192]
-	WORD $0x4e29d44b // fadd v11.4s, v2.4s, v9.4s
-	WORD $0x4e29d4ac // fadd v12.4s, v5.4s, v9.4s
+	WORD $0x3dc01269 // ldr q9, [x19, #64]
+	WORD $0x6e26dd8a // fmul v10.4s, v12.4s, v6.4s
+	WORD $0x6e26ddae // fmul v14.4s, v13.4s, v6.4s
+	WORD $0x3dc01a66 // ldr q6, [x19, #96]
+	WORD $0x4e24d58f // fadd v15.4s, v12.4s, v4.4s
+	WORD $0x4e24d5b0 // fadd v16.4s, v13.4s, v4.4s
+	WORD $0xbd4014e4 // ldr s4, [x7, #20]
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x6e22dcf1 // fmul v17.4s, v7.4s, v2.4s
+	WORD $0x6e22dd12 // fmul v18.4s, v8.4s, v2.4s
 	WORD $0x3dc00a62 // ldr q2, [x19, #32]
-	WORD $0x4e22f565 // fmax v5.4s, v11.4s, v2.4s
-	WORD $0x4e22f589 // fmax v9.4s, v12.4s, v2.4s
-	WORD $0x3dc03a62 // ldr q2, [x19, #224]
-	WORD $0x4ea2f4ab // fmin v11.4s, v5.4s, v2.4s
-	WORD $0x4ea2f52c // fmin v12.4s, v9.4s, v2.4s
-	WORD $0x4ea1b962 // fcvtzs v2.4s, v11.4s
-	WORD $0x4ea1b985 // fcvtzs v5.4s, v12.4s
-	WORD $0x3dc01a69 // ldr q9, [x19, #96]
-	WORD $0x4e291c6b // and v11.16b, v3.16b, v9.16b
-	WORD $0x4e291ccc // and v12.16b, v6.16b, v9.16b
-	WORD $0x0e043d6f // umov w15, v11.s[0]
-	WORD $0x8b0f092f // add x15, x9, x15, lsl #2
-	WORD $0x0d4081e6 // ld1 {v6.s}[0], [x15]
-	WORD $0x0e0c3d6f // umov w15, v11.s[1]
-	WORD $0x8b0f092f // add x15, x9, x15, lsl #2
-	WORD $0x0d4091e6 // ld1 {v6.s}[1], [x15]
-	WORD $0x0e143d6f // umov w15, v11.s[2]
-	WORD $0x8b0f092f // add x15, x9, x15, lsl #2
-	WORD $0x4d4081e6 // ld1 {v6.s}[2], [x15]
-	WORD $0x0e1c3d6f // umov w15, v11.s[3]
-	WORD $0x8b0f092f // add x15, x9, x15, lsl #2
-	WORD $0x4d4091e6 // ld1 {v6.s}[3], [x15]
-	WORD $0x0e043d8f // umov w15, v12.s[0]
-	WORD $0x8b0f092f // add x15, x9, x15, lsl #2
-	WORD $0x0d4081e9 // ld1 {v9.s}[0], [x15]
-	WORD $0x0e0c3d8f // umov w15, v12.s[1]
-	WORD $0x8b0f092f // add x15, x9, x15, lsl #2
-	WORD $0x0d4091e9 // ld1 {v9.s}[1], [x15]
-	WORD $0x0e143d8f // umov w15, v12.s[2]
-	WORD $0x8b0f092f // add x15, x9, x15, lsl #2
-	WORD $0x4d4081e9 // ld1 {v9.s}[2], [x15]
-	WORD $0x0e1c3d8f // umov w15, v12.s[3]
-	WORD $0x8b0f092f // add x15, x9, x15, lsl #2
-	WORD $0x4d4091e9 // ld1 {v9.s}[3], [x15]
-	WORD $0x6e28dcc3 // fmul v3.4s, v6.4s, v8.4s
-	WORD $0x6e2add2b // fmul v11.4s, v9.4s, v10.4s
-	WORD $0xfd4000a6 // ldr d6, [x5]
-	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
-	WORD $0x4f10a4c9 // sxtl2 v9.4s, v6.8h
-	WORD $0x0f10a4c6 // sxtl v6.4s, v6.4h
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0xbd4024ec // ldr s12, [x7, #36]
+	WORD $0x6e2cdd93 // fmul v19.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb4 // fmul v20.4s, v13.4s, v13.4s
+	WORD $0xbd402cec // ldr s12, [x7, #44]
 	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	WORD $0x4e2cccc3 // fmla v3.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd2b // fmla v11.4s, v9.4s, v12.4s
-	WORD $0x3dc03266 // ldr q6, [x19, #192]
-	WORD $0x4e26d469 // fadd v9.4s, v3.4s, v6.4s
-	WORD $0x4e26d56c // fadd v12.4s, v11.4s, v6.4s
+	WORD $0x3dc0126d // ldr q13, [x19, #64]
+	WORD $0x4e24d4f5 // fadd v21.4s, v7.4s, v4.4s
+	WORD $0x4e24d516 // fadd v22.4s, v8.4s, v4.4s
+	WORD $0x3dc01a64 // ldr q4, [x19, #96]
+	WORD $0x4e31d547 // fadd v7.4s, v10.4s, v17.4s
+	WORD $0x4e32d5c8 // fadd v8.4s, v14.4s, v18.4s
+	WORD $0xbd4030ea // ldr s10, [x7, #48]
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	WORD $0x6e2bde6e // fmul v14.4s, v19.4s, v11.4s
+	WORD $0x6e2bde91 // fmul v17.4s, v20.4s, v11.4s
+	WORD $0x3dc0226b // ldr q11, [x19, #128]
+	WORD $0x4e22f6b2 // fmax v18.4s, v21.4s, v2.4s
+	WORD $0x4e22f6d3 // fmax v19.4s, v22.4s, v2.4s
+	WORD $0x3dc02262 // ldr q2, [x19, #128]
+	WORD $0x4eaed5f4 // fsub v20.4s, v15.4s, v14.4s
+	WORD $0x4eb1d615 // fsub v21.4s, v16.4s, v17.4s
+	WORD $0x4eacf64e // fmin v14.4s, v18.4s, v12.4s
+	WORD $0x4eacf66f // fmin v15.4s, v19.4s, v12.4s
+	WORD $0x4e23f68c // fmax v12.4s, v20.4s, v3.4s
+	WORD $0x4e23f6b0 // fmax v16.4s, v21.4s, v3.4s
+	WORD $0x6e2dddc3 // fmul v3.4s, v14.4s, v13.4s
+	WORD $0x6e2dddf1 // fmul v17.4s, v15.4s, v13.4s
+	WORD $0x4ea5f58d // fmin v13.4s, v12.4s, v5.4s
+	WORD $0x4ea5f60e // fmin v14.4s, v16.4s, v5.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	WORD $0x4ea1ba2c // fcvtzs v12.4s, v17.4s
+	WORD $0x6e29dda3 // fmul v3.4s, v13.4s, v9.4s
+	WORD $0x6e29ddcf // fmul v15.4s, v14.4s, v9.4s
+	WORD $0x4e241ca9 // and v9.16b, v5.16b, v4.16b
+	WORD $0x4e241d8d // and v13.16b, v12.16b, v4.16b
+	WORD $0x6f3804a4 // ushr v4.4s, v5.4s, #8
+	WORD $0x6f38058e // ushr v14.4s, v12.4s, #8
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	WORD $0x4ea1b9ec // fcvtzs v12.4s, v15.4s
+	WORD $0x4f275523 // shl v3.4s, v9.4s, #7
+	WORD $0x4f2755af // shl v15.4s, v13.4s, #7
+	WORD $0x3dc02269 // ldr q9, [x19, #128]
+	WORD $0x4eaa9c8d // mul v13.4s, v4.4s, v10.4s
+	WORD $0x4eaa9dd0 // mul v16.4s, v14.4s, v10.4s
+	WORD $0x3dc02264 // ldr q4, [x19, #128]
+	WORD $0x4e261caa // and v10.16b, v5.16b, v6.16b
+	WORD $0x4e261d8e // and v14.16b, v12.16b, v6.16b
+	WORD $0x6f3804a6 // ushr v6.4s, v5.4s, #8
+	WORD $0x6f380591 // ushr v17.4s, v12.4s, #8
+	WORD $0x4f305465 // shl v5.4s, v3.4s, #16
+	WORD $0x4f3055ec // shl v12.4s, v15.4s, #16
+	WORD $0x4f275552 // shl v18.4s, v10.4s, #7
+	WORD $0x4f2755d3 // shl v19.4s, v14.4s, #7
+	WORD $0x4ea685aa // add v10.4s, v13.4s, v6.4s
+	WORD $0x4eb1860e // add v14.4s, v16.4s, v17.4s
+	WORD $0x4ea51c66 // orr v6.16b, v3.16b, v5.16b
+	WORD $0x4eac1ded // orr v13.16b, v15.16b, v12.16b
+	WORD $0x4f305643 // shl v3.4s, v18.4s, #16
+	WORD $0x4f305665 // shl v5.4s, v19.4s, #16
+	WORD $0x4e083d4f // umov x15, v10.d[0]
+	WORD $0x8b2f4850 // add x16, x2, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f084f // add x15, x2, x15, lsl #2
+	WORD $0xfd400214 // ldr d20, [x16]
+	WORD $0x4d4085f4 // ld1 {v20.d}[1], [x15]
+	WORD $0x4e183d4f // umov x15, v10.d[1]
+	WORD $0x8b2f4850 // add x16, x2, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f084f // add x15, x2, x15, lsl #2
+	WORD $0xfd400215 // ldr d21, [x16]
+	WORD $0x4d4085f5 // ld1 {v21.d}[1], [x15]
+	WORD $0x4e951a8c // uzp1 v12.4s, v20.4s, v21.4s
+	WORD $0x4e955a90 // uzp2 v16.4s, v20.4s, v21.4s
+	WORD $0x4e083dcf // umov x15, v14.d[0]
+	WORD $0x8b2f4850 // add x16, x2, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f084f // add x15, x2, x15, lsl #2
+	WORD $0xfd400214 // ldr d20, [x16]
+	WORD $0x4d4085f4 // ld1 {v20.d}[1], [x15]
+	WORD $0x4e183dcf // umov x15, v14.d[1]
+	WORD $0x8b2f4850 // add x16, x2, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f084f // add x15, x2, x15, lsl #2
+	WORD $0xfd400215 // ldr d21, [x16]
+	WORD $0x4d4085f5 // ld1 {v21.d}[1], [x15]
+	WORD $0x4e951a8f // uzp1 v15.4s, v20.4s, v21.4s
+	WORD $0x4e955a91 // uzp2 v17.4s, v20.4s, v21.4s
+	WORD $0x4e083d4f // umov x15, v10.d[0]
+	WORD $0x8b2f4870 // add x16, x3, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f086f // add x15, x3, x15, lsl #2
+	WORD $0xfd400218 // ldr d24, [x16]
+	WORD $0x4d4085f8 // ld1 {v24.d}[1], [x15]
+	WORD $0x4e183d4f // umov x15, v10.d[1]
+	WORD $0x8b2f4870 // add x16, x3, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f086f // add x15, x3, x15, lsl #2
+	WORD $0xfd400219 // ldr d25, [x16]
+	WORD $0x4d4085f9 // ld1 {v25.d}[1], [x15]
+	WORD $0x4e991b14 // uzp1 v20.4s, v24.4s, v25.4s
+	WORD $0x4e995b16 // uzp2 v22.4s, v24.4s, v25.4s
+	WORD $0x4e083dcf // umov x15, v14.d[0]
+	WORD $0x8b2f4870 // add x16, x3, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f086f // add x15, x3, x15, lsl #2
+	WORD $0xfd400218 // ldr d24, [x16]
+	WORD $0x4d4085f8 // ld1 {v24.d}[1], [x15]
+	WORD $0x4e183dcf // umov x15, v14.d[1]
+	WORD $0x8b2f4870 // add x16, x3, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f086f // add x15, x3, x15, lsl #2
+	WORD $0xfd400219 // ldr d25, [x16]
+	WORD $0x4d4085f9 // ld1 {v25.d}[1], [x15]
+	WORD $0x4e991b15 // uzp1 v21.4s, v24.4s, v25.4s
+	WORD $0x4e995b17 // uzp2 v23.4s, v24.4s, v25.4s
+	WORD $0x4ea31e4a // orr v10.16b, v18.16b, v3.16b
+	WORD $0x4ea51e6e // orr v14.16b, v19.16b, v5.16b
+	WORD $0x4e2b1d83 // and v3.16b, v12.16b, v11.16b
+	WORD $0x4e2b1de5 // and v5.16b, v15.16b, v11.16b
+	WORD $0x6f18058b // ushr v11.8h, v12.8h, #8
+	WORD $0x6f1805f2 // ushr v18.8h, v15.8h, #8
+	WORD $0x4e291e8c // and v12.16b, v20.16b, v9.16b
+	WORD $0x4e291eaf // and v15.16b, v21.16b, v9.16b
+	WORD $0x6f180689 // ushr v9.8h, v20.8h, #8
+	WORD $0x6f1806b3 // ushr v19.8h, v21.8h, #8
+	WORD $0x4e221e14 // and v20.16b, v16.16b, v2.16b
+	WORD $0x4e221e35 // and v21.16b, v17.16b, v2.16b
+	WORD $0x6f180602 // ushr v2.8h, v16.8h, #8
+	WORD $0x6f180638 // ushr v24.8h, v17.8h, #8
+	WORD $0x4e241ed0 // and v16.16b, v22.16b, v4.16b
+	WORD $0x4e241ef1 // and v17.16b, v23.16b, v4.16b
+	WORD $0x6f1806c4 // ushr v4.8h, v22.8h, #8
+	WORD $0x6f1806f9 // ushr v25.8h, v23.8h, #8
+	WORD $0x6e638696 // sub v22.8h, v20.8h, v3.8h
+	WORD $0x6e6586b7 // sub v23.8h, v21.8h, v5.8h
+	WORD $0x6e6b8454 // sub v20.8h, v2.8h, v11.8h
+	WORD $0x6e728715 // sub v21.8h, v24.8h, v18.8h
+	WORD $0x3dc01262 // ldr q2, [x19, #64]
+	WORD $0x6e6c8618 // sub v24.8h, v16.8h, v12.8h
+	WORD $0x6e6f863a // sub v26.8h, v17.8h, v15.8h
+	WORD $0x6e698490 // sub v16.8h, v4.8h, v9.8h
+	WORD $0x6e738731 // sub v17.8h, v25.8h, v19.8h
+	WORD $0x3dc01a64 // ldr q4, [x19, #96]
+	WORD $0x6e6ab6d9 // sqrdmulh v25.8h, v22.8h, v10.8h
+	WORD $0x6e6eb6fb // sqrdmulh v27.8h, v23.8h, v14.8h
+	WORD $0x6e6ab696 // sqrdmulh v22.8h, v20.8h, v10.8h
+	WORD $0x6e6eb6b7 // sqrdmulh v23.8h, v21.8h, v14.8h
+	WORD $0xfd400094 // ldr d20, [x4]
+	WORD $0x0f08a694 // sxtl v20.8h, v20.8b
+	WORD $0x4f10a695 // sxtl2 v21.4s, v20.8h
+	WORD $0x0f10a694 // sxtl v20.4s, v20.4h
+	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e6ab71c // sqrdmulh v28.8h, v24.8h, v10.8h
+	WORD $0x6e6eb75d // sqrdmulh v29.8h, v26.8h, v14.8h
+	WORD $0x6e6ab618 // sqrdmulh v24.8h, v16.8h, v10.8h
+	WORD $0x6e6eb63a // sqrdmulh v26.8h, v17.8h, v14.8h
+	WORD $0xbd4024ea // ldr s10, [x7, #36]
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	WORD $0x4e79846e // add v14.8h, v3.8h, v25.8h
+	WORD $0x4e7b84b0 // add v16.8h, v5.8h, v27.8h
+	WORD $0x4e768563 // add v3.8h, v11.8h, v22.8h
+	WORD $0x4e778645 // add v5.8h, v18.8h, v23.8h
+	WORD $0x3dc0326b // ldr q11, [x19, #192]
+	WORD $0x4e7c8591 // add v17.8h, v12.8h, v28.8h
+	WORD $0x4e7d85f2 // add v18.8h, v15.8h, v29.8h
+	WORD $0x4e78852c // add v12.8h, v9.8h, v24.8h
+	WORD $0x4e7a866f // add v15.8h, v19.8h, v26.8h
+	WORD $0x3dc00a69 // ldr q9, [x19, #32]
+	WORD $0x3dc03a73 // ldr q19, [x19, #224]
+	WORD $0x3dc01a76 // ldr q22, [x19, #96]
+	WORD $0x6e6e8637 // sub v23.8h, v17.8h, v14.8h
+	WORD $0x6e708658 // sub v24.8h, v18.8h, v16.8h
+	WORD $0x6e638591 // sub v17.8h, v12.8h, v3.8h
+	WORD $0x6e6585f2 // sub v18.8h, v15.8h, v5.8h
+	WORD $0xfd4000ac // ldr d12, [x5]
+	WORD $0x0f08a58c // sxtl v12.8h, v12.8b
+	WORD $0x4f10a58f // sxtl2 v15.4s, v12.8h
+	WORD $0x0f10a58c // sxtl v12.4s, v12.4h
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0xbd4024f9 // ldr s25, [x7, #36]
+	WORD $0x4e040739 // dup v25.4s, v25.s[0]
+	WORD $0x3dc0327a // ldr q26, [x19, #192]
+	WORD $0x6e66b6fb // sqrdmulh v27.8h, v23.8h, v6.8h
+	WORD $0x6e6db71c // sqrdmulh v28.8h, v24.8h, v13.8h
+	WORD $0x6e66b637 // sqrdmulh v23.8h, v17.8h, v6.8h
+	WORD $0x6e6db658 // sqrdmulh v24.8h, v18.8h, v13.8h
+	WORD $0x3dc00a66 // ldr q6, [x19, #32]
+	WORD $0x3dc03a6d // ldr q13, [x19, #224]
+	WORD $0x4e7b85d1 // add v17.8h, v14.8h, v27.8h
+	WORD $0x4e7c8612 // add v18.8h, v16.8h, v28.8h
+	WORD $0x4e77846e // add v14.8h, v3.8h, v23.8h
+	WORD $0x4e7884b0 // add v16.8h, v5.8h, v24.8h
+	WORD $0x4e241e23 // and v3.16b, v17.16b, v4.16b
+	WORD $0x4e241e45 // and v5.16b, v18.16b, v4.16b
+	WORD $0x4f2855c4 // shl v4.4s, v14.4s, #8
+	WORD $0x4f285617 // shl v23.4s, v16.4s, #8
+	WORD $0x6f3005d8 // ushr v24.4s, v14.4s, #16
+	WORD $0x6f30061b // ushr v27.4s, v16.4s, #16
+	WORD $0x4e361ddc // and v28.16b, v14.16b, v22.16b
+	WORD $0x4e361e1d // and v29.16b, v16.16b, v22.16b
+	WORD $0x6f30062e // ushr v14.4s, v17.4s, #16
+	WORD $0x6f300650 // ushr v16.4s, v18.4s, #16
+	WORD $0xfd4000d1 // ldr d17, [x6]
+	WORD $0x0f08a631 // sxtl v17.8h, v17.8b
+	WORD $0x4f10a632 // sxtl2 v18.4s, v17.8h
+	WORD $0x0f10a631 // sxtl v17.4s, v17.4h
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e083c6f // umov x15, v3.d[0]
+	WORD $0x8b2f4910 // add x16, x8, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f090f // add x15, x8, x15, lsl #2
+	WORD $0xbd40021e // ldr s30, [x16]
+	WORD $0x0d4091fe // ld1 {v30.s}[1], [x15]
+	WORD $0x4e183c6f // umov x15, v3.d[1]
+	WORD $0x8b2f4910 // add x16, x8, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f090f // add x15, x8, x15, lsl #2
+	WORD $0xbd400216 // ldr s22, [x16]
+	WORD $0x0d4091f6 // ld1 {v22.s}[1], [x15]
+	WORD $0x4ed63bde // zip1 v30.2d, v30.2d, v22.2d
+	WORD $0x4e083caf // umov x15, v5.d[0]
+	WORD $0x8b2f4910 // add x16, x8, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f090f // add x15, x8, x15, lsl #2
+	WORD $0xbd40021f // ldr s31, [x16]
+	WORD $0x0d4091ff // ld1 {v31.s}[1], [x15]
+	WORD $0x4e183caf // umov x15, v5.d[1]
+	WORD $0x8b2f4910 // add x16, x8, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f090f // add x15, x8, x15, lsl #2
+	WORD $0xbd400216 // ldr s22, [x16]
+	WORD $0x0d4091f6 // ld1 {v22.s}[1], [x15]
+	WORD $0x4ed63bff // zip1 v31.2d, v31.2d, v22.2d
+	WORD $0x4e575884 // uzp2 v4.8h, v4.8h, v23.8h
+	WORD $0x3dc02a77 // ldr q23, [x19, #160]
+	WORD $0x4e60a884 // cmlt v4.8h, v4.8h, #0
+	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
+	WORD $0x4e71b884 // addv h4, v4.8h
+	WORD $0x0d000024 // st1 {v4.b}[0], [x1]
+	WORD $0x4e21db03 // scvtf v3.4s, v24.4s
+	WORD $0x4e21db64 // scvtf v4.4s, v27.4s
+	WORD $0x4e083f8f // umov x15, v28.d[0]
+	WORD $0x8b2f4930 // add x16, x9, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f092f // add x15, x9, x15, lsl #2
+	WORD $0xbd400216 // ldr s22, [x16]
+	WORD $0x0d4091f6 // ld1 {v22.s}[1], [x15]
+	WORD $0x4e183f8f // umov x15, v28.d[1]
+	WORD $0x8b2f4930 // add x16, x9, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f092f // add x15, x9, x15, lsl #2
+	WORD $0xbd400205 // ldr s5, [x16]
+	WORD $0x0d4091e5 // ld1 {v5.s}[1], [x15]
+	WORD $0x4ec53ad6 // zip1 v22.2d, v22.2d, v5.2d
+	WORD $0x4e083faf // umov x15, v29.d[0]
+	WORD $0x8b2f4930 // add x16, x9, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f092f // add x15, x9, x15, lsl #2
+	WORD $0xbd400217 // ldr s23, [x16]
+	WORD $0x0d4091f7 // ld1 {v23.s}[1], [x15]
+	WORD $0x4e183faf // umov x15, v29.d[1]
+	WORD $0x8b2f4930 // add x16, x9, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f092f // add x15, x9, x15, lsl #2
+	WORD $0xbd400205 // ldr s5, [x16]
+	WORD $0x0d4091e5 // ld1 {v5.s}[1], [x15]
+	WORD $0x4ec53af7 // zip1 v23.2d, v23.2d, v5.2d
+	WORD $0x4e083dcf // umov x15, v14.d[0]
+	WORD $0x8b2f4950 // add x16, x10, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f094f // add x15, x10, x15, lsl #2
+	WORD $0xbd400218 // ldr s24, [x16]
+	WORD $0x0d4091f8 // ld1 {v24.s}[1], [x15]
+	WORD $0x4e183dcf // umov x15, v14.d[1]
+	WORD $0x8b2f4950 // add x16, x10, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f094f // add x15, x10, x15, lsl #2
+	WORD $0xbd400205 // ldr s5, [x16]
+	WORD $0x0d4091e5 // ld1 {v5.s}[1], [x15]
+	WORD $0x4ec53b18 // zip1 v24.2d, v24.2d, v5.2d
+	WORD $0x4e083e0f // umov x15, v16.d[0]
+	WORD $0x8b2f4950 // add x16, x10, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f094f // add x15, x10, x15, lsl #2
+	WORD $0xbd40021b // ldr s27, [x16]
+	WORD $0x0d4091fb // ld1 {v27.s}[1], [x15]
+	WORD $0x4e183e0f // umov x15, v16.d[1]
+	WORD $0x8b2f4950 // add x16, x10, w15, uxtw #2
+	WORD $0xd360fdef // lsr x15, x15, #32
+	WORD $0x8b0f094f // add x15, x10, x15, lsl #2
+	WORD $0xbd400205 // ldr s5, [x16]
+	WORD $0x0d4091e5 // ld1 {v5.s}[1], [x15]
+	WORD $0x4ec53b7b // zip1 v27.2d, v27.2d, v5.2d
+	WORD $0xbd4024e5 // ldr s5, [x7, #36]
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	WORD $0x3dc0326e // ldr q14, [x19, #192]
+	WORD $0x6e23dcf0 // fmul v16.4s, v7.4s, v3.4s
+	WORD $0x6e24dd1c // fmul v28.4s, v8.4s, v4.4s
 	WORD $0x3dc00a63 // ldr q3, [x19, #32]
-	WORD $0x4e23f526 // fmax v6.4s, v9.4s, v3.4s
-	WORD $0x4e23f58b // fmax v11.4s, v12.4s, v3.4s
-	WORD $0x3dc03a63 // ldr q3, [x19, #224]
-	WORD $0x4ea3f4c9 // fmin v9.4s, v6.4s, v3.4s
-	WORD $0x4ea3f56c // fmin v12.4s, v11.4s, v3.4s
-	WORD $0x4ea1b923 // fcvtzs v3.4s, v9.4s
-	WORD $0x4ea1b986 // fcvtzs v6.4s, v12.4s
-	WORD $0x4f285469 // shl v9.4s, v3.4s, #8
-	WORD $0x4f2854cb // shl v11.4s, v6.4s, #8
-	WORD $0x4ea91c43 // orr v3.16b, v2.16b, v9.16b
-	WORD $0x4eab1ca6 // orr v6.16b, v5.16b, v11.16b
-	WORD $0x6f300482 // ushr v2.4s, v4.4s, #16
-	WORD $0x6f3004e5 // ushr v5.4s, v7.4s, #16
-	WORD $0x0e043c4f // umov w15, v2.s[0]
-	WORD $0x8b0f094f // add x15, x10, x15, lsl #2
-	WORD $0x0d4081e7 // ld1 {v7.s}[0], [x15]
-	WORD $0x0e0c3c4f // umov w15, v2.s[1]
-	WORD $0x8b0f094f // add x15, x10, x15, lsl #2
-	WORD $0x0d4091e7 // ld1 {v7.s}[1], [x15]
-	WORD $0x0e143c4f // umov w15, v2.s[2]
-	WORD $0x8b0f094f // add x15, x10, x15, lsl #2
-	WORD $0x4d4081e7 // ld1 {v7.s}[2], [x15]
-	WORD $0x0e1c3c4f // umov w15, v2.s[3]
-	WORD $0x8b0f094f // add x15, x10, x15, lsl #2
-	WORD $0x4d4091e7 // ld1 {v7.s}[3], [x15]
-	WORD $0x0e043caf // umov w15, v5.s[0]
-	WORD $0x8b0f094f // add x15, x10, x15, lsl #2
-	WORD $0x0d4081e9 // ld1 {v9.s}[0], [x15]
-	WORD $0x0e0c3caf // umov w15, v5.s[1]
-	WORD $0x8b0f094f // add x15, x10, x15, lsl #2
-	WORD $0x0d4091e9 // ld1 {v9.s}[1], [x15]
-	WORD $0x0e143caf // umov w15, v5.s[2]
-	WORD $0x8b0f094f // add x15, x10, x15, lsl #2
-	WORD $0x4d4081e9 // ld1 {v9.s}[2], [x15]
-	WORD $0x0e1c3caf // umov w15, v5.s[3]
-	WORD $0x8b0f094f // add x15, x10, x15, lsl #2
-	WORD $0x4d4091e9 // ld1 {v9.s}[3], [x15]
-	WORD $0x6e28dce2 // fmul v2.4s, v7.4s, v8.4s
-	WORD $0x6e2add24 // fmul v4.4s, v9.4s, v10.4s
-	WORD $0xfd4000c5 // ldr d5, [x6]
-	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
-	WORD $0x4f10a4a7 // sxtl2 v7.4s, v5.8h
-	WORD $0x0f10a4a5 // sxtl v5.4s, v5.4h
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0xbd4024e8 // ldr s8, [x7, #36]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x4e28cca2 // fmla v2.4s, v5.4s, v8.4s
-	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
-	WORD $0x3dc03265 // ldr q5, [x19, #192]
-	WORD $0x4e25d447 // fadd v7.4s, v2.4s, v5.4s
-	WORD $0x4e25d488 // fadd v8.4s, v4.4s, v5.4s
-	WORD $0x3dc00a62 // ldr q2, [x19, #32]
-	WORD $0x4e22f4e4 // fmax v4.4s, v7.4s, v2.4s
-	WORD $0x4e22f505 // fmax v5.4s, v8.4s, v2.4s
-	WORD $0x3dc03a62 // ldr q2, [x19, #224]
-	WORD $0x4ea2f487 // fmin v7.4s, v4.4s, v2.4s
-	WORD $0x4ea2f4a8 // fmin v8.4s, v5.4s, v2.4s
-	WORD $0x4ea1b8e2 // fcvtzs v2.4s, v7.4s
-	WORD $0x4ea1b904 // fcvtzs v4.4s, v8.4s
-	WORD $0x4f305445 // shl v5.4s, v2.4s, #16
-	WORD $0x4f305487 // shl v7.4s, v4.4s, #16
-	WORD $0x4ea51c62 // orr v2.16b, v3.16b, v5.16b
-	WORD $0x4ea71cc4 // orr v4.16b, v6.16b, v7.16b
-	WORD $0x3dc04263 // ldr q3, [x19, #256]
-	WORD $0x4e030042 // tbl v2.16b, {v2.16b}, v3.16b
-	WORD $0x4e030084 // tbl v4.16b, {v4.16b}, v3.16b
-	WORD $0x3d800002 // str q2, [x0]
-	WORD $0x3c80c004 // stur q4, [x0, #12]
+	WORD $0x3dc03a64 // ldr q4, [x19, #224]
+	WORD $0x4e219a07 // frintm v7.4s, v16.4s
+	WORD $0x4e219b88 // frintm v8.4s, v28.4s
+	WORD $0x3dc04270 // ldr q16, [x19, #256]
+	WORD $0x4e22d4fc // fadd v28.4s, v7.4s, v2.4s
+	WORD $0x4e22d51d // fadd v29.4s, v8.4s, v2.4s
 	WORD $0x3dc04a62 // ldr q2, [x19, #288]
+	WORD $0x6e3cdfc7 // fmul v7.4s, v30.4s, v28.4s
+	WORD $0x6e3ddfe8 // fmul v8.4s, v31.4s, v29.4s
+	WORD $0x6e3cdede // fmul v30.4s, v22.4s, v28.4s
+	WORD $0x6e3ddeff // fmul v31.4s, v23.4s, v29.4s
+	ADD $8, R4
+	WORD $0x6e3cdf16 // fmul v22.4s, v24.4s, v28.4s
+	WORD $0x6e3ddf77 // fmul v23.4s, v27.4s, v29.4s
+	ADD $8, R5
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	ADD $24, R0
-	ADD $8, R4
-	ADD $8, R5
 	ADD $8, R6
+	WORD $0x4e2ace87 // fmla v7.4s, v20.4s, v10.4s
+	WORD $0x4e2acea8 // fmla v8.4s, v21.4s, v10.4s
 	ADD $1, R1
+	WORD $0x4e39cd9e // fmla v30.4s, v12.4s, v25.4s
+	WORD $0x4e39cdff // fmla v31.4s, v15.4s, v25.4s
+	WORD $0x4e25ce36 // fmla v22.4s, v17.4s, v5.4s
+	WORD $0x4e25ce57 // fmla v23.4s, v18.4s, v5.4s
+	WORD $0x4e2bd4e2 // fadd v2.4s, v7.4s, v11.4s
+	WORD $0x4e2bd505 // fadd v5.4s, v8.4s, v11.4s
+	WORD $0x4e3ad7c7 // fadd v7.4s, v30.4s, v26.4s
+	WORD $0x4e3ad7e8 // fadd v8.4s, v31.4s, v26.4s
+	WORD $0x4e2ed6ca // fadd v10.4s, v22.4s, v14.4s
+	WORD $0x4e2ed6eb // fadd v11.4s, v23.4s, v14.4s
+	WORD $0x4e29f44c // fmax v12.4s, v2.4s, v9.4s
+	WORD $0x4e29f4ae // fmax v14.4s, v5.4s, v9.4s
+	WORD $0x4e26f4e2 // fmax v2.4s, v7.4s, v6.4s
+	WORD $0x4e26f505 // fmax v5.4s, v8.4s, v6.4s
+	WORD $0x4e23f546 // fmax v6.4s, v10.4s, v3.4s
+	WORD $0x4e23f567 // fmax v7.4s, v11.4s, v3.4s
+	WORD $0x4eb3f583 // fmin v3.4s, v12.4s, v19.4s
+	WORD $0x4eb3f5c8 // fmin v8.4s, v14.4s, v19.4s
+	WORD $0x4eadf449 // fmin v9.4s, v2.4s, v13.4s
+	WORD $0x4eadf4aa // fmin v10.4s, v5.4s, v13.4s
+	WORD $0x4ea4f4c2 // fmin v2.4s, v6.4s, v4.4s
+	WORD $0x4ea4f4e5 // fmin v5.4s, v7.4s, v4.4s
+	WORD $0x4ea1b864 // fcvtzs v4.4s, v3.4s
+	WORD $0x4ea1b906 // fcvtzs v6.4s, v8.4s
+	WORD $0x4ea1b923 // fcvtzs v3.4s, v9.4s
+	WORD $0x4ea1b947 // fcvtzs v7.4s, v10.4s
+	WORD $0x4ea1b848 // fcvtzs v8.4s, v2.4s
+	WORD $0x4ea1b8a9 // fcvtzs v9.4s, v5.4s
+	WORD $0x4f285462 // shl v2.4s, v3.4s, #8
+	WORD $0x4f2854e5 // shl v5.4s, v7.4s, #8
+	WORD $0x4f305503 // shl v3.4s, v8.4s, #16
+	WORD $0x4f305527 // shl v7.4s, v9.4s, #16
+	WORD $0x4ea21c88 // orr v8.16b, v4.16b, v2.16b
+	WORD $0x4ea51cc9 // orr v9.16b, v6.16b, v5.16b
+	WORD $0x4ea31d02 // orr v2.16b, v8.16b, v3.16b
+	WORD $0x4ea71d24 // orr v4.16b, v9.16b, v7.16b
+	WORD $0x4e100042 // tbl v2.16b, {v2.16b}, v16.16b
+	WORD $0x4e100084 // tbl v4.16b, {v4.16b}, v16.16b
+	WORD $0x3d800002 // str q2, [x0]
+	WORD $0x3c80c004 // stur q4, [x0, #12]
+	ADD $24, R0
 	SUBS $1, R11
 	BNE loop1
 	RET

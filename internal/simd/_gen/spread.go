@@ -9,6 +9,9 @@ func init() {
 	}
 }
 
+// spreadBytes is what a pass takes: two vectors, to share the cost of moving five pointers.
+const spreadBytes = 64
+
 // splatWord loads a 64-bit word into every lane.
 func (k *kernel) splatWord(p *value, offset int) *value {
 	return k.define(repeated, fmt.Sprintf("VPBROADCASTQ %d($1), $0", offset), fmt.Sprintf("ldr $d0, [$x1, #%d]; dup $0.2d, $0.d[0]", offset), p)
@@ -31,9 +34,11 @@ func spreadDown(k *kernel) {
 	settings := k.arg("spread", "*Spread")()
 	flip, tail := k.splatWord(settings, 0), k.splatWord(settings, 8)
 	k.repeat(k.arg("blocks", "int")(), func() {
-		row := func(i int) *value { return k.xorBits(k.load(rows[i], 0), flip) }
-		k.store(k.andBits(k.or(k.or(row(0), row(1)), row(2)), k.or(k.load(joins, 8), tail)), out, 0)
-		k.advance(32, append(rows, out, joins)...)
+		for at := 0; at < spreadBytes; at += 32 {
+			row := func(i int) *value { return k.xorBits(k.load(rows[i], at), flip) }
+			k.store(k.andBits(k.or(k.or(row(0), row(1)), row(2)), k.or(k.load(joins, at+8), tail)), out, at)
+		}
+		k.advance(spreadBytes, append(rows, out, joins)...)
 	})
 }
 
@@ -42,10 +47,12 @@ func spreadAcross(k *kernel) {
 	settings := k.arg("spread", "*Spread")()
 	flip, tail := k.splatWord(settings, 0), k.splatWord(settings, 8)
 	k.repeat(k.arg("blocks", "int")(), func() {
-		word, onward := k.load(before, 8), k.load(joins, 8)
-		carried := k.or(k.shiftWords(k.andBits(k.load(before, 0), k.load(joins, 0)), -63), k.shiftWords(k.andBits(k.load(before, 16), onward), 63))
-		wide := k.or(k.or(word, carried), k.or(k.shiftWords(word, 1), k.shiftWords(word, -1)))
-		k.store(k.andBits(k.xorBits(wide, flip), k.or(onward, tail)), out, 0)
-		k.advance(32, out, joins, before)
+		for at := 0; at < spreadBytes; at += 32 {
+			word, onward := k.load(before, at+8), k.load(joins, at+8)
+			left, right := k.andBits(k.load(before, at), k.load(joins, at)), k.andBits(k.load(before, at+16), onward)
+			wide := k.or(k.or(k.shiftWords(left, -63), k.shiftWords(right, 63)), k.or(word, k.or(k.shiftWords(word, 1), k.shiftWords(word, -1))))
+			k.store(k.andBits(k.xorBits(wide, flip), k.or(onward, tail)), out, at)
+		}
+		k.advance(spreadBytes, out, joins, before)
 	})
 }

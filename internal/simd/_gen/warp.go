@@ -73,6 +73,7 @@ func warp(k *kernel) {
 		k.advance(8, grains...)
 		k.advance(1, bits)
 	})
+	k.interleave()
 }
 
 // Whole numbers of 32 bits, eight to a vector.
@@ -90,18 +91,19 @@ func (k *kernel) highBytes(x *value) *value {
 	return k.define(vector, "VPSRLW $$8, $1, $0", "ushr $0%.8h, $1%.8h, #8", x)
 }
 
-// laneOf names one of the eight lanes of operand n on NEON, less the size of its elements.
-func laneOf(n, lane int) (register string, index int) {
-	return fmt.Sprintf("$%d%s", n, []string{"", "^"}[lane/4]), lane % 4
+// gatherTwo returns the NEON text that loads, into two neighbouring lanes of a register, the entries
+// of table $1 at pair number pair of the indices $2. Filling a first lane does not wait for the register.
+func gatherTwo(pair int, register, size string) string {
+	half := []string{"", "^"}[pair/2]
+	return fmt.Sprintf("umov x15, $2%s.d[%d]; add x16, $x1, w15, uxtw #2; lsr x15, x15, #32; add x15, $x1, x15, lsl #2;", half, pair%2) +
+		fmt.Sprintf("ldr $%s%s, [x16]; ld1 {$%[2]s.%[1]s}[1], [x15];", size, register)
 }
 
 // gatherWords loads the entries of a table at eight indices.
 func (k *kernel) gatherWords(table, indices *value) *value {
 	neon := ""
-	for lane := range 8 {
-		from, i := laneOf(2, lane)
-		to, _ := laneOf(0, lane)
-		neon += fmt.Sprintf("umov w15, %s.s[%d]; add x15, $x1, x15, lsl #2; ld1 {%s.s}[%[2]d], [x15];", from, i, to)
+	for half, to := range []string{"0", "0^"} {
+		neon += gatherTwo(2*half, to, "s") + gatherTwo(2*half+1, "3", "s") + fmt.Sprintf("zip1 $%s.2d, $%[1]s.2d, $3.2d;", to)
 	}
 	return k.define(vector, "VPCMPEQD $3, $3, $3; VPXOR $0, $0, $0; VPGATHERDD $3, ($1)($2*4), $0", neon, table, indices, k.fresh(repeated))
 }
@@ -109,20 +111,16 @@ func (k *kernel) gatherWords(table, indices *value) *value {
 // gatherPairs also loads the entries after those.
 func (k *kernel) gatherPairs(table, indices *value) (first, second *value) {
 	first, second = k.fresh(vector), k.fresh(vector)
-	first.group = []*value{first, second}
-	second.group = first.group
 	neon := ""
-	for lane := range 8 {
-		from, i := laneOf(2, lane)
-		a, _ := laneOf(0, lane)
-		b, _ := laneOf(4, lane)
-		neon += fmt.Sprintf("umov w15, %s.s[%d]; add x15, $x1, x15, lsl #2; ld2 {%s.s, %s.s}[%[2]d], [x15];", from, i, a, b)
+	for half, high := range []string{"", "^"} {
+		neon += gatherTwo(2*half, "3", "d") + gatherTwo(2*half+1, "5", "d") + fmt.Sprintf("uzp1 $0%s.4s, $3.4s, $5.4s; uzp2 $4%[1]s.4s, $3.4s, $5.4s;", high)
 	}
 	// AVX2 gathers four pairs at a time, in the order that its shuffles within halves need.
 	const four = "VPCMPEQD $3, $3, $3; VPXOR $%d, $%[1]d, $%[1]d; VPGATHERDQ $3, ($1)($x0*4), $%[1]d;"
 	avx2 := "VPERMQ $$0x08, $2, $0;" + fmt.Sprintf(four, 5) + "VPERMQ $$0x0d, $2, $0;" + fmt.Sprintf(four, 4) +
 		"VSHUFPS $$0x88, $4, $5, $0; VSHUFPS $$0xdd, $4, $5, $4"
 	k.emit(avx2, neon, first, table, indices, k.fresh(repeated), second, k.fresh(repeated))
+	k.emit("", "", second, first) // This tells interleave that second was written too.
 	return first, second
 }
 
