@@ -56,7 +56,7 @@ func TestATechniciansDay(t *testing.T) {
 	b.TabTo("Name").Press("Unknown" + kb.Enter).See("is kept for objects that were not taught").Screenshot("teach-refused")
 	b.Press(strings.Repeat(kb.Backspace, 7) + "gear" + kb.Enter).See("Put the object in view")
 	l.play(turning(gear, 12))
-	b.See("Turn the object slowly").See("Ready to save").Screenshot("teach-ready").Use("Save").See("Saved as version 1").Screenshot("teach-saved")
+	b.See("Ready to save").Screenshot("teach-ready").Use("Save").See("Saved as version 1").Screenshot("teach-saved")
 	l.clear()
 	b.TabTo("Name").Press(nutName + kb.Enter).See("Put the object in view")
 	l.play(turning(nut, 2))

@@ -101,7 +101,7 @@ func TestOnABelt(t *testing.T) {
 		var refused atomic.Int32
 		for range 40 {
 			viewers.Go(func() {
-				for range 2 { // The first may get the last picture at once.
+				for began := time.Now(); refused.Load() == 0 && time.Since(began) < testkit.Patience; {
 					if status, _ := call(t, b.url, "GET live"); status == http.StatusTooManyRequests {
 						refused.Add(1)
 					}

@@ -13,6 +13,7 @@ function advice({ phase, sees, views, error }) {
     nothing: ["info", "Put the object in view, on a plain backdrop."],
     cut: ["warn", "The object touches the picture's edge. Move it in."],
     whole: ["info", "Turn the object slowly, or pass a few."],
+    several: ["warn", "Several objects are in view, and the largest is gathered. Take away any that should not have this name."],
   }[sees];
 }
 

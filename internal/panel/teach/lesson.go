@@ -43,6 +43,7 @@ const (
 	seesNothing int32 = iota
 	seesCut
 	seesWhole
+	seesSeveral
 )
 
 // Lesson gathers the views of one class from the camera.
@@ -128,7 +129,13 @@ func (t *Teacher) Offer(sight *station.Sight) {
 	sees, largest := seesNothing, 0
 	for i := range sight.Objects {
 		o := &sight.Objects[i]
-		if o.Outside || sees == seesWhole {
+		if o.Outside {
+			continue
+		}
+		if sees >= seesWhole {
+			if !o.Cut && speckRatio*o.Area >= largest {
+				sees = seesSeveral
+			}
 			continue
 		}
 		if largest, sees = max(largest, o.Area), seesCut; o.Cut || speckRatio*o.Area < largest {
@@ -182,7 +189,7 @@ func (l *Lesson) believe(next *look) bool {
 	if l.looks[next.track]++; l.looks[next.track] == steadyLooks {
 		l.progress.passes++
 	}
-	return l.looks[next.track] >= steadyLooks
+	return l.looks[next.track] >= steadyLooks && l.progress.wants(next.Picture.Time)
 }
 
 func (l *Lesson) add(v view, from *learn.Snapshot) {
@@ -321,7 +328,7 @@ func (l *Lesson) stale() bool {
 type State struct {
 	Class string `json:"class"`
 	Phase Phase  `json:"phase"`
-	// Sees is "nothing", "cut" or "whole".
+	// Sees is "nothing", "cut", "whole" or "several".
 	Sees string `json:"sees"`
 	// Progress runs from 0 to 1, at which there is enough.
 	Progress float64 `json:"progress"`
@@ -336,7 +343,7 @@ func (l *Lesson) State() State {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := State{
-		Class: l.class, Phase: Gathering, Sees: [...]string{seesNothing: "nothing", seesCut: "cut", seesWhole: "whole"}[l.sees.Load()],
+		Class: l.class, Phase: Gathering, Sees: [...]string{seesNothing: "nothing", seesCut: "cut", seesWhole: "whole", seesSeveral: "several"}[l.sees.Load()],
 		Progress: l.progress.share(), Views: []int64{}, Warnings: []string{},
 	}
 	alike := map[string]int{}

@@ -15,6 +15,9 @@ const (
 	briefQuiet = 3 * time.Second
 	// longQuiet leaves time to start turning, and ends the lesson of a part that looks the same all round.
 	longQuiet = 8 * time.Second
+	// quickViews, a turn in steps of 5 degrees, are taken as they come. The rest are spaced by longestStep: a noisy
+	// camera makes every frame distinct, and would fill the lesson before a slow table has turned.
+	quickViews = 72
 	// longestStep is the most time that one look counts for.
 	longestStep = 250 * time.Millisecond
 )
@@ -25,6 +28,11 @@ type progress struct {
 	// quiet is how long the object has been in sight since its last new view.
 	quiet    time.Duration
 	lastLook time.Time
+}
+
+// wants reports whether a frame of that time should be looked at.
+func (p *progress) wants(at time.Time) bool {
+	return p.views < quickViews || p.quiet > 0 || at.Sub(p.lastLook).Abs() >= longestStep
 }
 
 func (p *progress) look(at time.Time, isNew bool) {
