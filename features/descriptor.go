@@ -205,10 +205,7 @@ func (d *Describer) appendHistogram(values []float32, histogram int, area float3
 	shape := simd.Histograms[histogram]
 	bins := values[len(values):][:shape[0]*shape[1]*shape[2]]
 	d.tallies[histogram].Drain(bins, shape)
-	scale := 1 / area
-	for i, count := range bins {
-		bins[i] = sqrt(count * scale)
-	}
+	simd.Roots(bins[:simd.RoundUp(len(bins), simd.Lanes)], 1/area) // What lies past the bins is written next.
 	return values[:len(values)+len(bins)]
 }
 

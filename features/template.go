@@ -166,16 +166,7 @@ const minDistance = 1e-3
 
 // peak returns the top of the parabola through the highest value and its neighbours.
 func peak(fits *[turns]float32) (height, at float32) {
-	// Whole numbers in the floats' order are compared without a branch, which would often be mispredicted.
-	rank := func(i int) int64 {
-		bits := int32(math.Float32bits(fits[i]))
-		return int64(bits^bits>>31&math.MaxInt32)<<8 - int64(i)
-	}
-	even, odd := rank(0), rank(1)
-	for i := 2; i < turns; i += 2 {
-		even, odd = max(even, rank(i)), max(odd, rank(i+1))
-	}
-	best := int(-max(even, odd) & (turns - 1))
+	best := simd.Largest(fits)
 	top := fits[best]
 	before, after := fits[(best+turns-1)%turns], fits[(best+1)%turns]
 	offset := (after - before) / (2*(2*top-before-after) + 1e-20)

@@ -1,10 +1,6 @@
 package segment
 
-import (
-	"math/bits"
-
-	"turnsight/internal/simd"
-)
+import "turnsight/internal/simd"
 
 // bitmap holds a bit for each pixel, lowest bit leftmost. Bits past the width are zero.
 type bitmap struct {
@@ -66,11 +62,14 @@ func flow(open, source, carry uint64) (reached, carryOut uint64) {
 	return reached, (reached | source) >> 63
 }
 
-// flowDown is flow toward the lower bits.
+// flowDown is flow toward the lower bits. No carry runs that way, so it doubles its reach six times.
 func flowDown(open, source, carry uint64) (reached, carryOut uint64) {
-	if open == 0 {
-		return 0, source & 1
-	}
-	reached, carryOut = flow(bits.Reverse64(open), bits.Reverse64(source), carry)
-	return bits.Reverse64(reached), carryOut
+	reached = (source>>1 | carry<<63) & open
+	reached, open = reached|reached>>1&open, open&(open>>1)
+	reached, open = reached|reached>>2&open, open&(open>>2)
+	reached, open = reached|reached>>4&open, open&(open>>4)
+	reached, open = reached|reached>>8&open, open&(open>>8)
+	reached, open = reached|reached>>16&open, open&(open>>16)
+	reached |= reached >> 32 & open
+	return reached, (reached | source) & 1
 }

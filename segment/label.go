@@ -13,11 +13,10 @@ type labeller struct {
 	runs, sorted []frame.Run
 	// parent links each run to an earlier one of the same piece, or to itself.
 	parent []int32
-	tally  []pieceTally
+	// tally counts each piece's runs, and then marks where they end in sorted.
+	tally  []int32
 	pieces []frame.Region
 }
-
-type pieceTally struct{ runs, area, next int32 }
 
 // label returns the pieces of mask, which covers picture, in the frame's coordinates.
 func (l *labeller) label(mask *bitmap, picture frame.Box) []frame.Region {
@@ -51,27 +50,35 @@ func (l *labeller) root(i int32) int32 {
 
 // gather sorts the runs by piece.
 func (l *labeller) gather() []frame.Region {
-	l.tally, l.sorted = simd.Sized(l.tally, len(l.runs)), simd.Sized(l.sorted, len(l.runs))
-	clear(l.tally)
-	for i, r := range l.runs {
-		l.parent[i] = l.parent[l.parent[i]] // Earlier runs already point at their roots.
-		t := &l.tally[l.parent[i]]
-		t.runs, t.area = t.runs+1, t.area+r.X1-r.X0
-	}
-	var used int32
-	for i, r := range l.runs {
-		t := &l.tally[l.parent[i]]
-		if l.parent[i] == int32(i) {
-			t.next, used = used, used+t.runs
+	l.sorted, l.tally = simd.Sized(l.sorted, len(l.runs)), l.tally[:0]
+	// Each parent becomes the number of its piece. Earlier runs' already have.
+	for i, parent := range l.parent {
+		piece := l.parent[parent]
+		if parent == int32(i) {
+			piece, l.tally = int32(len(l.tally)), append(l.tally, 0)
 		}
-		l.sorted[t.next] = r
-		t.next++
+		l.parent[i] = piece
+		l.tally[piece]++
+	}
+	sorted := l.runs
+	if len(l.tally) > 1 {
+		var used int32
+		for piece, runs := range l.tally {
+			l.tally[piece], used = used, used+runs
+		}
+		for i, piece := range l.parent {
+			l.sorted[l.tally[piece]] = l.runs[i]
+			l.tally[piece]++
+		}
+		sorted = l.sorted
 	}
 	l.pieces = l.pieces[:0]
-	for _, t := range l.tally {
-		if t.area >= minPieceArea {
-			l.pieces = append(l.pieces, frame.NewRegion(l.sorted[t.next-t.runs:t.next]))
+	var start int32
+	for _, end := range l.tally {
+		if piece := frame.NewRegion(sorted[start:end]); piece.Area >= minPieceArea {
+			l.pieces = append(l.pieces, piece)
 		}
+		start = end
 	}
 	return l.pieces
 }

@@ -84,8 +84,12 @@ func (d *Finder) dropShading() {
 		}
 		inside := d.weak.lastWord()
 		for i := start + stride - 1; i >= start; i-- {
-			reached, leftward = flowDown(open[i], ^weak[i]&inside, leftward)
-			mask[i] &^= reached
+			if source := ^weak[i] & inside; open[i] == 0 {
+				leftward = source & 1
+			} else {
+				reached, leftward = flowDown(open[i], source, leftward)
+				mask[i] &^= reached
+			}
 			inside = ^uint64(0)
 		}
 	}

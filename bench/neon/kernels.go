@@ -61,12 +61,13 @@ var kernels = map[string]work{
 	"spreadAcrossVector": {light: 4 * 13, loaded: 5 * 64, stored: 64},
 	// For 4 pixels: places 19, light 4, tones 18; and whole numbers 10, mixing 26 with its 7 products counted twice, packing 22.
 	// Each of the 40 look-ups takes the loader for a cycle and a half, and 34 shuffles put them in their lanes.
-	"warpVector": {floats: 2 * 41, light: 2*(58+7) + 34, loaded: 60*loadBytes + 24, stored: 24 + 1},
-	"tile4x24":   tile(4, 24),
-	"tile8x8":    tile(8, 8),
-	"tile1x64":   tile(1, 64),
-	"tile1x16":   tile(1, 16),
-	"tile1x8":    tile(1, 8),
+	"warpVector":    {floats: 2 * 41, light: 2*(58+7) + 34, loaded: 60*loadBytes + 24, stored: 24 + 1},
+	"largestVector": {floats: 14, loaded: 256, stored: 32},
+	"tile4x24":      tile(4, 24),
+	"tile8x8":       tile(8, 8),
+	"tile1x64":      tile(1, 64),
+	"tile1x16":      tile(1, 16),
+	"tile1x8":       tile(1, 8),
 }
 
 // limit returns the fewest cycles that any schedule of the work could take, and what sets them.
