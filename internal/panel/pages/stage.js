@@ -80,7 +80,7 @@ export function stage(signal) {
           await sleep(300);
           continue;
         }
-        const { picture } = await api("GET", `api/live?seen=${last?.number ?? 0}`, undefined, AbortSignal.any([signal, AbortSignal.timeout(10000)]));
+        const { picture } = await api("GET", `api/live?seen=${last?.number ?? 0}`, undefined, AbortSignal.timeout(10000));
         if (!picture) {
           if (station.camera_error) say(["No picture", "Check the camera and its cable. The station keeps trying."]);
           else if (++misses > 2) say(["Waiting for the camera", ""]);
