@@ -41,25 +41,36 @@ linters:
         pixels:
           list-mode: lax
           files: ["**/segment/*.go", "**/features/*.go", "**/pom/*.go", "!$test"]
-          allow: [turnsight/frame, turnsight/internal/simd]
+          allow: [turnsight/frame, turnsight/internal/simd, turnsight/internal/spread]
           deny: *downward
         infer:
           list-mode: lax
           files: ["**/infer/*.go", "!$test"]
-          allow: [turnsight/frame, turnsight/features, turnsight/mixture, turnsight/internal/simd]
+          allow: [turnsight/frame, turnsight/features, turnsight/mixture, turnsight/pom, turnsight/internal/simd]
           deny: *downward
         modelpack:
           list-mode: lax
           files: ["**/modelpack/*.go", "!$test"]
-          allow: [turnsight/frame, turnsight/features, turnsight/mixture, turnsight/infer]
+          allow: [turnsight/frame, turnsight/features, turnsight/mixture, turnsight/pom, turnsight/infer]
           deny: *downward
         learn:
           list-mode: lax
-          files: ["**/learn/*.go", "!$test"]
+          files: ["**/learn/**", "!$test"]
           deny:
+            - { pkg: turnsight/internal/panel, desc: learning knows nothing of the daemon }
             - { pkg: turnsight/internal/config, desc: learning knows nothing of the daemon }
             - { pkg: turnsight/internal/publish, desc: learning knows nothing of the daemon }
             - { pkg: turnsight/internal/station, desc: learning knows nothing of the daemon }
+        web:
+          list-mode: lax
+          files: ["**/internal/web/*.go", "!$test"]
+          deny: *downward
+        station:
+          list-mode: lax
+          files: ["**/internal/station/*.go", "!$test"]
+          deny:
+            - { pkg: turnsight/internal/panel, desc: the loop knows its pages only as an Observer }
+            - { pkg: turnsight/learn, desc: the loop learns nothing }
         synth:
           list-mode: lax
           files: ["**/internal/synth/*.go", "!$test"]

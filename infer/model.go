@@ -4,6 +4,7 @@ import (
 	"turnsight/features"
 	"turnsight/internal/simd"
 	"turnsight/mixture"
+	"turnsight/pom"
 )
 
 // Model is Parameters laid out for scoring. It does not change, so any number
@@ -29,6 +30,8 @@ type Model struct {
 	peaks, concentrations []float32
 	gaussian              bool
 
+	// catalogue is all that a model for clutter needs.
+	catalogue *pom.Catalogue
 	// densities is all that the thesis recipe needs: the mixtures of each class's objects.
 	densities [][]*mixture.Density
 }
@@ -47,6 +50,9 @@ type aspect struct {
 func NewModel(p Parameters) (*Model, error) {
 	if err := p.Validate(); err != nil {
 		return nil, err
+	}
+	if p.InClutter() {
+		return &Model{Parameters: p, catalogue: pom.NewCatalogue(p.Clutter)}, nil
 	}
 	if p.IsThesis() {
 		return newThesisModel(p)
@@ -101,6 +107,11 @@ func (p *Parameters) ClassNames() []string {
 	names := make([]string, len(p.Classes))
 	for i := range p.Classes {
 		names[i] = p.Classes[i].Name
+	}
+	if p.InClutter() {
+		for i := range p.Clutter.Classes {
+			names = append(names, p.Clutter.Classes[i].Name)
+		}
 	}
 	return names
 }

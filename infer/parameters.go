@@ -5,6 +5,7 @@ import (
 
 	"turnsight/features"
 	"turnsight/mixture"
+	"turnsight/pom"
 )
 
 // MaxDimensions is the most directions that a projection may have.
@@ -23,6 +24,8 @@ type Parameters struct {
 	Hierarchy []Link `json:"hierarchy,omitzero"`
 	// Family is that of every mixture. Empty means Dirichlet.
 	Family mixture.Family `json:"family,omitzero"`
+	// Clutter, if set, holds the classes in place of all the above but the hierarchy.
+	Clutter *pom.Model `json:"clutter,omitzero"`
 	// Divergence compares mixtures in the thesis recipe.
 	Divergence Divergence `json:"divergence,omitzero"`
 }

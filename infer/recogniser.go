@@ -5,6 +5,7 @@ import (
 
 	"turnsight/features"
 	"turnsight/frame"
+	"turnsight/pom"
 )
 
 // Options are the settings that belong to a camera, not to the model.
@@ -12,6 +13,9 @@ type Options struct {
 	// Scale is how many times larger objects look, in pixels, than when they
 	// were taught. Zero has it worked out from the picture's size.
 	Scale float64
+	// Cores is how many a model for clutter may use on one frame. Guess has it report its best guess, as unknown, when it names nothing.
+	Cores int
+	Guess bool
 }
 
 // Recogniser names the regions of frames. It serves one goroutine.
@@ -27,18 +31,23 @@ type Recogniser struct {
 	// The thesis recipe has these in place of the describer and the scorer.
 	grey *features.GreyDescriber
 	view GreyView
+	// A model for clutter has only this.
+	clutter *clutterFinder
 }
 
 // NewRecogniser returns a Recogniser for m.
 func NewRecogniser(m *Model, options Options) *Recogniser {
 	tree, _ := NewTree(m.Hierarchy, m.ClassNames()) // NewModel checked it.
+	if m.InClutter() {
+		return &Recogniser{model: m, tree: tree, options: options, clutter: &clutterFinder{Finder: pom.NewFinder(m.catalogue, options.Cores)}}
+	}
 	if m.IsThesis() {
 		return &Recogniser{model: m, tree: tree, grey: new(features.GreyDescriber)}
 	}
 	return &Recogniser{model: m, tree: tree, options: options, describer: features.NewDescriber(), scorer: NewScorer(m)}
 }
 
-// Recognise returns a sighting for each region, valid until the next call.
+// Recognise returns a sighting for each region that Find returned, valid until the next call.
 func (r *Recogniser) Recognise(f frame.Frame, regions []frame.Region) []Sighting {
 	r.sightings = r.sightings[:0]
 	for i := range regions {
@@ -52,6 +61,10 @@ func (r *Recogniser) Recognise(f frame.Frame, regions []frame.Region) []Sighting
 // Describe and Name are the two halves of recognising one region. They are apart so that each can be timed.
 func (r *Recogniser) Describe(s *Sighting, f frame.Frame, region *frame.Region) {
 	*s = Sighting{Box: region.Box, Centre: region.Centre, Area: region.Area, Edges: region.Edges, Cut: region.Cut}
+	if r.clutter != nil {
+		r.clutter.describe(s, f, region)
+		return
+	}
 	if r.grey != nil {
 		r.grey.Describe(&r.view.Magnitudes, f, region)
 		s.Colour = features.MeanColour(f, region)
@@ -71,8 +84,10 @@ func (r *Recogniser) Describe(s *Sighting, f frame.Frame, region *frame.Region) 
 // Name completes the sighting that Describe began.
 func (r *Recogniser) Name(s *Sighting) {
 	m := r.model
-	if s.Tree = r.tree; r.grey != nil {
-		m.nameGrey(s, &r.view)
+	if s.Tree = r.tree; r.scorer == nil {
+		if r.grey != nil {
+			m.nameGrey(s, &r.view)
+		}
 		s.generalise(s.ranked()[1:])
 		return
 	}

@@ -81,6 +81,9 @@ type Sighting struct {
 	// Symmetry is how many times a turn View looks the same: 1 if it has no
 	// symmetry, and 0 if it is round.
 	Symmetry int
+	// Scale is how many times larger than in View it looks, and Aspect numbers its aspect from 1. Only a model for clutter sets them.
+	Scale  float64
+	Aspect int
 
 	look   look
 	rivals [maxRivals]rival

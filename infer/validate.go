@@ -98,33 +98,44 @@ func first(errs ...error) error {
 
 // Validate returns the first fault in p, after its JSON path.
 func (p *Parameters) Validate() error {
-	if p.Descriptor != features.Recipe && !p.IsThesis() {
-		return fmt.Errorf("$.descriptor: is %q, and this Turnsight has only %q and %q; teach the model again", p.Descriptor, features.Recipe, features.GreyRecipe)
+	validate := p.validatePlain
+	if p.InClutter() {
+		validate = p.validateClutter
 	}
-	if err := first(
-		at(p.Geometry.validate(), "$.geometry"),
-		p.validateRecipe(),
-	); err != nil {
+	if err := validate(); err != nil {
 		return err
-	}
-	names := map[int32]string{}
-	if err := each(p.Classes, func(c *Class) error {
-		if err := CheckClassName(c.Name); err != nil {
-			return fmt.Errorf(".name: %w", err)
-		}
-		if other, taken := names[ClassID(c.Name)]; other == c.Name {
-			return fmt.Errorf(".name: there are two classes called %q; rename one, or move its objects into the other", c.Name)
-		} else if taken {
-			return fmt.Errorf(".name: %q has the same class_id as %q; rename one", c.Name, other)
-		}
-		names[ClassID(c.Name)] = c.Name
-		return c.validate(p)
-	}); err != nil {
-		return at(err, "$.classes")
 	}
 	if _, err := NewTree(p.Hierarchy, p.ClassNames()); err != nil {
 		return fmt.Errorf("$.hierarchy: %w", err)
 	}
+	return nil
+}
+
+func (p *Parameters) validatePlain() error {
+	if p.Descriptor != features.Recipe && !p.IsThesis() {
+		return fmt.Errorf("$.descriptor: is %q, and this Turnsight has only %q and %q; teach the model again", p.Descriptor, features.Recipe, features.GreyRecipe)
+	}
+	if err := first(at(p.Geometry.validate(), "$.geometry"), p.validateRecipe()); err != nil {
+		return err
+	}
+	names := classNames{}
+	return at(each(p.Classes, func(c *Class) error { return first(names.add(c.Name), c.validate(p)) }), "$.classes")
+}
+
+// classNames holds a model's names by their numbers.
+type classNames map[int32]string
+
+// add refuses a name that is not allowed, or that is taken.
+func (names classNames) add(name string) error {
+	if err := CheckClassName(name); err != nil {
+		return fmt.Errorf(".name: %w", err)
+	}
+	if other, taken := names[ClassID(name)]; other == name {
+		return fmt.Errorf(".name: there are two classes called %q; rename one, or move its objects into the other", name)
+	} else if taken {
+		return fmt.Errorf(".name: %q has the same class_id as %q; rename one", name, other)
+	}
+	names[ClassID(name)] = name
 	return nil
 }
 

@@ -89,7 +89,7 @@ func (e *examiner) examine(ctx context.Context, s Subject, questions []question,
 					return nil
 				}
 				a := attempt{name: name, class: q.object.Class, stranger: !taught, picture: picture}
-				if regions := finder.Find(picture); len(regions) > 0 {
+				if regions := recogniser.Find(picture, finder); len(regions) > 0 {
 					sighting := &recogniser.Recognise(picture, regions[:1])[0]
 					a.Answer, a.view, a.region = sighting.Alone(), sighting.View, &regions[0]
 				}

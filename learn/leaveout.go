@@ -186,7 +186,7 @@ func (e *SetEvaluation) ask(ctx context.Context, s *Subject, objects []Object, w
 			var sightings []infer.Sighting
 			for _, f := range filesOf(objects[i : i+1]) {
 				if err := f.eachOfTurn(ctx, func(_ string, picture frame.Frame) error {
-					if regions := finder.Find(picture); len(regions) > 0 {
+					if regions := recogniser.Find(picture, finder); len(regions) > 0 {
 						sightings = append(sightings, recogniser.Recognise(picture, regions[segment.Subject(regions):][:1])...)
 					}
 					return nil

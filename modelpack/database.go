@@ -5,6 +5,7 @@ package modelpack
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -42,6 +43,8 @@ type Teaching struct {
 	Hierarchy []infer.Link `json:"hierarchy,omitzero"`
 	// Family is empty for the Dirichlet.
 	Family mixture.Family `json:"family,omitzero"`
+	// Portraits are all that a model for clutter keeps of its pictures.
+	Portraits []Portrait `json:"portraits,omitzero"`
 	// Thesis takes the place of the views and their settings in a model of that recipe.
 	Thesis *Thesis `json:"thesis,omitzero"`
 }
@@ -95,7 +98,7 @@ func (db *Database) Validate() error {
 	if err := db.Parameters.Validate(); err != nil || db.Teaching == nil {
 		return err
 	}
-	if err := db.Teaching.validateRecipe(); err != nil {
+	if err := cmp.Or(db.Teaching.validateRecipe(), db.validatePortraits()); err != nil {
 		return err
 	}
 	if db.Teaching.MaxViews < 0 {

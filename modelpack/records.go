@@ -40,7 +40,7 @@ func screenCBOR(data []byte) error {
 		}
 		if major == array {
 			switch string(key) {
-			case "", "mean", "alpha", "magnitudes", "values": // Lists of numbers; a row of directions has no key.
+			case "", "mean", "alpha", "magnitudes", "values", "axes", "variance": // Lists of numbers; a row of directions has no key.
 			default:
 				records += n
 			}

@@ -12,6 +12,9 @@ import (
 	"turnsight/internal/simd"
 )
 
+// Recipe names how points and cells are measured. A model that was learnt under another is refused.
+const Recipe = "pom-1"
+
 // Model holds the classes, and the background that they are weighed against.
 type Model struct {
 	Detector   Detector   `json:"detector"`
@@ -21,7 +24,7 @@ type Model struct {
 
 // An appearance is a descriptor on axes along which the background has no mean and unit variance.
 const (
-	ShapeAxes        = 40
+	ShapeAxes        = 32
 	AppearanceLength = ShapeAxes + ColourLength
 	// The shape's axes share one variance, and each colour has its own.
 	varianceCount = 1 + ColourLength
@@ -50,9 +53,8 @@ type Class struct {
 type Aspect struct {
 	// Views names the taught pictures that show it, best first.
 	Views []string `json:"views"`
-	// Picture is the first of them as a small JPEG, unless the model is stripped, and Pose is where the aspect lies in that.
-	Picture  []byte   `json:"picture,omitempty"`
-	Pose     Stance   `json:"pose"`
+	// Size is the side of a cell in the first of them, in pixels.
+	Size     float32  `json:"size"`
 	Parts    []Part   `json:"parts"`
 	Template Template `json:"template"`
 	// Outline is a convex polygon round the object.
@@ -60,7 +62,10 @@ type Aspect struct {
 }
 
 // Stance is a pose as a model stores it.
-type Stance struct{ At, Axis Place }
+type Stance struct {
+	At   Place `json:"at"`
+	Axis Place `json:"axis"`
+}
 
 // NewStance rounds a pose.
 func NewStance(p Pose) Stance { return Stance{PlaceAt(p.At), PlaceAt(p.Axis)} }

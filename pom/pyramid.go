@@ -222,7 +222,10 @@ type Sampler struct {
 }
 
 // Place is where a cell lies in an object's own frame, in cells.
-type Place struct{ X, Y float32 }
+type Place struct {
+	X float32 `json:"x"`
+	Y float32 `json:"y"`
+}
 
 // Complex returns the place as a complex number.
 func (p Place) Complex() complex128 { return complex(float64(p.X), float64(p.Y)) }

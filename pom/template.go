@@ -15,7 +15,7 @@ type Template struct {
 	Weights []simd.Cell `json:"weights"`
 	Bias    float32     `json:"bias"`
 	// Look is the mean of the first places' cells, which lie within one particular object. A class of many objects has none.
-	Look []simd.Cell `json:"look,omitempty"`
+	Look []simd.Cell `json:"look,omitzero"`
 }
 
 // Radius returns the root mean square distance of the places from the origin.

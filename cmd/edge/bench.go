@@ -22,7 +22,7 @@ import (
 const (
 	// benchBatchBytes is how many bytes of pixels are decoded ahead of being timed.
 	benchBatchBytes = 64 << 20
-	// minBenchFrames is the fewest frames timed; a few pictures are gone through again.
+	// minBenchFrames is the fewest frames timed, or a tenth of it in clutter; a few pictures are gone through again.
 	minBenchFrames = 1000
 )
 
@@ -63,7 +63,11 @@ func (c *benchCmd) Run(ctx context.Context) error {
 	runtime.GOMAXPROCS(1)
 	options := infer.Options{Scale: c.Scale}
 	watch := stopwatch{finder: segment.NewFinder(), recogniser: infer.NewRecogniser(model, options), exact: infer.NewRecogniser(model.Exact(), options)}
-	rounds := (minBenchFrames + len(paths) - 1) / len(paths)
+	least := minBenchFrames
+	if model.InClutter() {
+		least /= 10
+	}
+	rounds := (least + len(paths) - 1) / len(paths)
 	for len(paths) > 0 {
 		var batch []frame.Frame
 		for bytes := 0; len(paths) > 0 && bytes < benchBatchBytes && ctx.Err() == nil; paths = paths[1:] {
@@ -122,9 +126,9 @@ func (w *stopwatch) run(frames []frame.Frame, rounds int) {
 
 // check compares a frame's answers with exact scoring's, which also sizes the working memory.
 func (w *stopwatch) check(f frame.Frame) {
-	regions := w.finder.Find(f)
+	regions := w.recogniser.Find(f, w.finder)
 	w.pictures, w.objects = w.pictures+1, w.objects+len(regions)
-	if slices.EqualFunc(w.recogniser.Recognise(f, regions), w.exact.Recognise(f, regions), func(a, b infer.Sighting) bool {
+	if slices.EqualFunc(w.recogniser.Recognise(f, regions), w.exact.Recognise(f, w.exact.Find(f, w.finder)), func(a, b infer.Sighting) bool {
 		return a.Nearest == b.Nearest && a.Known() == b.Known()
 	}) {
 		w.agreeing++
@@ -137,7 +141,7 @@ func (w *stopwatch) time(f frame.Frame) (l lap) {
 		now := time.Since(start)
 		*stage, last = *stage+now-last, now
 	}
-	regions := w.finder.Find(f)
+	regions := w.recogniser.Find(f, w.finder)
 	split(&l.segment)
 	for i := range regions {
 		var sighting infer.Sighting

@@ -76,7 +76,7 @@ func (c *classifyCmd) Run(ctx context.Context) error {
 	for w := range workers {
 		workers[w] = make(chan []result, lookAhead)
 		go func() {
-			finder, recogniser := segment.NewFinder(), infer.NewRecogniser(model, infer.Options{Scale: c.Scale})
+			finder, recogniser := segment.NewFinder(), infer.NewRecogniser(model, infer.Options{Scale: c.Scale, Guess: true})
 			for i := w; i < len(queries) && ctx.Err() == nil; i += len(workers) {
 				workers[w] <- queries[i].classify(ctx, finder, recogniser)
 			}
@@ -127,7 +127,7 @@ func (path still) classify(_ context.Context, finder *segment.Finder, recogniser
 		return []result{{Source: string(path), Error: err.Error()}}
 	}
 	r := result{Source: string(path), Objects: []publish.Object{}}
-	sightings := recogniser.Recognise(picture, finder.Find(picture))
+	sightings := recogniser.Recognise(picture, recogniser.Find(picture, finder))
 	for i := range sightings {
 		r.Objects = append(r.Objects, publish.NewObject(&sightings[i], sightings[i].Alone()))
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"runtime"
 	"time"
 
 	"turnsight/infer"
@@ -21,7 +22,7 @@ func prepare(s *config.Settings, state string) (station.Options, error) {
 	}
 	var modelErr, keyErr, calibrationErr error
 	publishing := s.Publishing()
-	options.Library, modelErr = station.OpenLibrary(loader{Scale: float64(s.Scale)}, s.Programs(), s.Program, state, publishing.Station)
+	options.Library, modelErr = station.OpenLibrary(loader{Scale: float64(s.Scale), Cores: runtime.GOMAXPROCS(0)}, s.Programs(), s.Program, state, publishing.Station)
 	if s.ModelKey != "" {
 		options.ModelKey, keyErr = signing.ReadPublicKey(s.ModelKey)
 	}

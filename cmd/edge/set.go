@@ -91,7 +91,7 @@ func (set *viewSet) classify(ctx context.Context, finder *segment.Finder, recogn
 	summary := &setResult{Ranking: []rank{}}
 	see := func(name string, picture frame.Frame) {
 		summary.Frames++
-		if regions := finder.Find(picture); len(regions) > 0 {
+		if regions := recogniser.Find(picture, finder); len(regions) > 0 {
 			if s := &recogniser.Recognise(picture, regions[segment.Subject(regions):][:1])[0]; s.Cut {
 				s.Answer = s.Alone()
 				cut.see(s, name)

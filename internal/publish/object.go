@@ -18,6 +18,9 @@ type Object struct {
 	// Box is x, y, width and height in source pixels.
 	Box   [4]int  `json:"box"`
 	Angle float64 `json:"angle"`
+	// Scale and Aspect come from a model for clutter.
+	Scale  float64 `json:"scale,omitzero"`
+	Aspect int     `json:"aspect,omitzero"`
 	// Reason says why an object that may be familiar has no name.
 	Reason string `json:"reason,omitempty"`
 }
@@ -31,6 +34,8 @@ func NewObject(s *infer.Sighting, answer infer.Answer) Object {
 		Novelty:    roundNovelty(answer.Novelty),
 		Box:        [4]int{s.Box.X, s.Box.Y, s.Box.W, s.Box.H},
 		Angle:      math.Mod(round(s.Angle, 1), 360),
+		Scale:      round(s.Scale, 3),
+		Aspect:     s.Aspect,
 		Reason:     string(answer.Reason),
 	}
 	if answer.Known() {

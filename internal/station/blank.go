@@ -11,6 +11,8 @@ import (
 // blank stands in for the model until one is taught. To it every object is a stranger.
 type blank struct{ sightings []infer.Sighting }
 
+func (*blank) Find(f frame.Frame, plain infer.Finder) []frame.Region { return plain.Find(f) }
+
 func (b *blank) Recognise(f frame.Frame, regions []frame.Region) []infer.Sighting {
 	b.sightings = b.sightings[:0]
 	for i := range regions {

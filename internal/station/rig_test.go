@@ -45,6 +45,8 @@ func picture(scale int, blocks ...block) frame.Frame {
 // between. A colour named ? is a stranger.
 type colours []string
 
+func (colours) Find(f frame.Frame, plain infer.Finder) []frame.Region { return plain.Find(f) }
+
 func (c colours) Recognise(f frame.Frame, regions []frame.Region) (sightings []infer.Sighting) {
 	for _, r := range regions {
 		s := infer.Sighting{Box: r.Box, Centre: r.Centre, Area: r.Area, Edges: r.Edges, Cut: r.Cut, Symmetry: 4}

@@ -24,20 +24,16 @@ import (
 // a command or a timeout waits while none come.
 const pulse = 50 * time.Millisecond
 
-// Finder finds the objects in a frame.
-type Finder interface {
-	Find(frame.Frame) []frame.Region
-}
-
-// Recogniser says what each region shows.
+// Recogniser finds a frame's objects, with the plain backdrop's finder or without, and says what each is.
 type Recogniser interface {
+	Find(f frame.Frame, plain infer.Finder) []frame.Region
 	Recognise(frame.Frame, []frame.Region) []infer.Sighting
 }
 
 // Options are a station's parts and settings. The caller closes the parts.
 type Options struct {
 	Source    capture.Source
-	Finder    Finder
+	Finder    infer.Finder
 	Library   *Library
 	Publisher *publish.Publisher
 	// Reload asks for the model files to be read again.
@@ -138,7 +134,7 @@ func (s *Station) runPulse(ctx context.Context) error {
 
 // step turns one frame into the decisions that it completes.
 func (s *Station) step(f frame.Frame) {
-	regions := s.Finder.Find(f)
+	regions := s.model.Find(f, s.Finder)
 	sightings := s.model.Recognise(f, regions)
 	decisions := s.tracker.Update(f, sightings)
 	s.show(f, regions)

@@ -67,12 +67,29 @@ func learnAppearance(b *pom.Background, scenes []*picture, rng *rand.Rand) error
 	return nil
 }
 
+// commonSamples is how many background points a part is weighed against.
+const commonSamples = 2048
+
+// sampleTerms returns the terms of some of the scenes' points, a column each.
+func sampleTerms(scenes []*picture, rng *rand.Rand) simd.Matrix {
+	sample := simd.NewMatrix(pom.Terms, commonSamples)
+	for i := 0; i < commonSamples; {
+		if terms := scenes[rng.IntN(len(scenes))].terms; terms.Rows > 0 {
+			for j, x := range terms.Row(rng.IntN(terms.Rows)) {
+				sample.Row(j)[i] = x
+			}
+			i++
+		}
+	}
+	return sample
+}
+
 // texture is the covariance of each entry of two cells, by how many half cells the second lies along the first's axis.
 // The background looks alike at every angle, so that gives it for any two cells.
 type texture [lineSteps]simd.Cell
 
 // learnTexture measures the mean cell and the texture, at random poses.
-func learnTexture(b *pom.Background, scenes []*picture, rng *rand.Rand) *texture {
+func learnTexture(scenes []*picture, rng *rand.Rand) (*texture, simd.Cell) {
 	line := make([]pom.Place, lineSteps)
 	for i := range line {
 		line[i].X = float32(i-lineSteps/2) / 2
@@ -93,12 +110,13 @@ func learnTexture(b *pom.Background, scenes []*picture, rng *rand.Rand) *texture
 			sum[i%len(sum)] += float64(x)
 		}
 	}
+	var mean simd.Cell
 	for _, entry := range steadyEntries {
-		b.Cell[entry] = float32(sum[entry] / (lineSamples * lineSteps))
+		mean[entry] = float32(sum[entry] / (lineSamples * lineSteps))
 	}
 	var t texture
 	for _, cells := range lines {
-		addCells(cells, repeat(b.Cell, lineSteps), -1)
+		addCells(cells, repeat(mean, lineSteps), -1)
 		for gap := range t {
 			for i := 0; i+gap < lineSteps; i += 3 {
 				for entry, x := range &cells[i] {
@@ -113,7 +131,7 @@ func learnTexture(b *pom.Background, scenes []*picture, rng *rand.Rand) *texture
 			t[gap][entry] *= float32(math.Exp(-math.Pow(float64(gap)/(0.55*lineSteps), 2))) / float32(lineSamples*((lineSteps-gap+2)/3))
 		}
 	}
-	return &t
+	return &t, mean
 }
 
 // steadyEntries are those of a cell that do not change as it turns.

@@ -100,7 +100,7 @@ func (d *draft) examples() (examples []example) {
 }
 
 // fitTemplate sets the template from the members and the decoys.
-func (l *learner) fitTemplate(d *draft) *separator {
+func (l *Learner) fitTemplate(d *draft) *separator {
 	samples := simd.NewMatrix(len(d.members)+len(d.decoys), len(d.window.places)*len(simd.Cell{}))
 	l.each(samples.Rows, func(w *worker, row int) {
 		var from decoy
@@ -117,7 +117,7 @@ func (l *learner) fitTemplate(d *draft) *separator {
 }
 
 // align is one round of learning an aspect: fit it to its members, then find it in each photo of the pool, and in so many empty scenes.
-func (l *learner) align(d *draft, pool []int, chained bool, trials int) {
+func (l *Learner) align(d *draft, pool []int, chained bool, trials int) {
 	separator := l.fitTemplate(d)
 	if d.trials > 0 && !d.settled {
 		if core := separator.core(d.members); len(core) < len(d.members) {

@@ -17,16 +17,16 @@ var (
 )
 
 // rectangle returns the window of this shape, which is slow to make and so is kept.
-func (l *learner) rectangle(columns, rows int) *window {
+func (l *Learner) rectangle(columns, rows int) *window {
 	key := [2]int{columns, rows}
 	if l.windows[key] == nil {
-		l.windows[key] = newWindow(lattice(columns, rows), l.model.Background.Cell, l.texture, &general)
+		l.windows[key] = newWindow(lattice(columns, rows), l.background.Cell, l.texture, &general)
 	}
 	return l.windows[key]
 }
 
 // reframe fits the window round the edges that the members share, and turns it upright.
-func (l *learner) reframe(d *draft) {
+func (l *Learner) reframe(d *draft) {
 	var upright complex128
 	for _, i := range d.members {
 		upright += d.placings[i].Axis / complex(d.placings[i].Size(), 0)
@@ -57,7 +57,7 @@ func (l *learner) reframe(d *draft) {
 }
 
 // sharedEdges returns the power of the members' mean edge at each place, less what chance would give.
-func (l *learner) sharedEdges(d *draft, turn pom.Pose, places []pom.Place) []float64 {
+func (l *Learner) sharedEdges(d *draft, turn pom.Pose, places []pom.Place) []float64 {
 	n := float32(len(d.members))
 	mean, squares := make([]simd.Cell, len(places)), make([]float32, len(places))
 	for _, i := range d.members {

@@ -1,8 +1,13 @@
 // Package clutter learns probabilistic object models: from ordinary photos with no boxes, and from turntable views.
+//
+// A view becomes an aspect by way of copies pasted on clutter, where its pose is known. Photos have no known
+// poses, so an aspect starts from a seed, and finding it in the photos alternates with fitting it to them.
 package clutter
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -10,26 +15,43 @@ import (
 	"turnsight/frame"
 	"turnsight/internal/simd"
 	"turnsight/internal/spread"
+	"turnsight/modelpack"
 	"turnsight/pom"
 )
 
-// Picture is a photo, or a view whose Alpha is the object's mask.
-type Picture struct {
-	Name string
-	frame.Frame
+const (
+	// emptyScenes is how many scenes with no object are wanted. Made-up ones fill the gap, and are always a quarter of that.
+	emptyScenes = 100
+	// unseenScenes is how many of them nothing is fitted to.
+	unseenScenes = 24
+	// finestCell is the side, in pixels, of the smallest cells that are kept of a photo once its points are described. It frees three fifths of the memory.
+	finestCell = 6.5
+	// leastSide is the shortest side of a picture that can be learnt from, in pixels.
+	leastSide = 48
+)
+
+// Course is all that is to be taught.
+type Course struct {
+	Lessons []Lesson
+	// Background holds photos of none of the classes. It may be empty.
+	Background []Picture
 }
 
-// Lesson is what one class is taught from.
+// Lesson is pictures of one class.
 type Lesson struct {
-	Class  string
-	Photos []Picture
-	Views  []Picture
+	Class         string
+	Photos, Views []Picture
+}
+
+// Aspect is one that was learnt, with a picture of it.
+type Aspect struct {
+	pom.Aspect
+	Portrait modelpack.Portrait
 }
 
 // picture is one that has been scanned.
 type picture struct {
-	name   string
-	source frame.Frame
+	source Picture
 	pom.Scene
 	terms simd.Matrix
 }
@@ -46,92 +68,118 @@ type worker struct {
 	finder   *pom.Finder
 }
 
-type learner struct {
-	ctx     context.Context
-	model   *pom.Model
-	workers []*worker
-	texture *texture
+// Learner learns classes against one background. It uses every core, and one goroutine may call it at a time.
+type Learner struct {
+	ctx        context.Context
+	background *pom.Background
+	workers    []*worker
+	texture    *texture
+	windows    map[[2]int]*window
 	// empty and unseen hold scenes with no object. Nothing is fitted to the unseen, so they show what clutter scores.
 	empty, unseen []*picture
-	windows       map[[2]int]*window
+	// madeUp is the share of them that are not real.
+	madeUp float32
 	// common has a column of terms for each of a sample of their points.
 	common simd.Matrix
 }
 
-var (
-	MadeUpScenes = 100
-	PhotoPixels  = 70_000
-	Log          = func(string, ...any) {}
-)
+var Log = func(string, ...any) {}
 
 func seeded(stream int) *rand.Rand { return rand.New(rand.NewPCG(7, uint64(stream))) }
 
-// Learn makes a model.
-func Learn(ctx context.Context, lessons []Lesson, background []Picture, detector pom.Detector) (*pom.Model, error) {
-	l := &learner{ctx: ctx, model: &pom.Model{Detector: detector}, windows: map[[2]int]*window{}}
+// NewLearner studies a course's background. It sets the model's own, unless that has one.
+func NewLearner(ctx context.Context, m *pom.Model, course Course) (*Learner, error) {
+	l := &Learner{ctx: ctx, background: &m.Background, windows: map[[2]int]*window{}}
 	for range runtime.GOMAXPROCS(0) {
-		l.workers = append(l.workers, &worker{scanner: pom.Scanner{Detector: detector, MaxPixels: PhotoPixels}})
+		l.workers = append(l.workers, &worker{scanner: pom.Scanner{Detector: m.Detector}})
 	}
 	var scraps []frame.Frame
-	for _, lesson := range lessons {
+	for _, lesson := range course.Lessons {
 		for _, p := range lesson.Photos {
 			scraps = append(scraps, p.Frame)
 		}
 	}
-	madeUp := make([]Picture, max(MadeUpScenes-len(background), MadeUpScenes/4))
-	l.each(len(madeUp), func(_ *worker, i int) { madeUp[i].Frame = leaves(seeded(i), scraps) })
-	background = slices.Concat(background, madeUp)
-	seeded(0).Shuffle(len(background), func(i, j int) { background[i], background[j] = background[j], background[i] })
-	l.empty = l.scan(background)
-	if err := learnAppearance(&l.model.Background, l.empty, seeded(0)); err != nil {
-		return nil, err
+	real := usable(course.Background)
+	scenes := append(real, make([]Picture, max(emptyScenes-len(real), emptyScenes/4))...)
+	l.each(len(scenes)-len(real), func(_ *worker, i int) { scenes[len(real)+i].Frame = leaves(seeded(i), scraps) })
+	l.madeUp = 1 - float32(len(real))/float32(len(scenes))
+	seeded(0).Shuffle(len(scenes), func(i, j int) { scenes[i], scenes[j] = scenes[j], scenes[i] })
+	all := l.scan(scenes)
+	var cell simd.Cell
+	if l.texture, cell = learnTexture(all, seeded(0)); m.Background.Axes == nil {
+		if err := learnAppearance(&m.Background, all, seeded(0)); err != nil {
+			return nil, err
+		}
+		m.Background.Cell = cell
 	}
-	l.texture = learnTexture(&l.model.Background, l.empty, seeded(0))
-	l.project(l.empty)
-	l.unseen, l.empty = l.empty[:24], l.empty[24:]
+	l.project(all)
+	l.unseen, l.empty, l.common = all[:unseenScenes], all[unseenScenes:], sampleTerms(all, seeded(0))
 	for _, w := range l.workers {
-		w.checker, w.searcher = pom.NewChecker(l.model.Background.Cell), pom.NewSearcher(&l.model.Background, 1)
+		w.checker, w.searcher = pom.NewChecker(m.Background.Cell), pom.NewSearcher(&m.Background, 1)
 	}
-	l.common = simd.NewMatrix(pom.Terms, commonSamples)
-	for i, rng := 0, seeded(0); i < commonSamples; {
-		if terms := l.empty[rng.IntN(len(l.empty))].terms; terms.Rows > 0 {
-			for j, x := range terms.Row(rng.IntN(terms.Rows)) {
-				l.common.Row(j)[i] = x
-			}
-			i++
-		}
-	}
-	Log("background")
-	for _, lesson := range lessons {
-		class := pom.Class{Name: lesson.Class, Threshold: LeastThreshold}
-		if len(lesson.Photos) > 0 {
-			photos := l.scan(lesson.Photos)
-			l.project(photos)
-			var typical float64
-			class.Aspects, typical = l.fromPhotos(photos)
-			class.Threshold = max(class.Threshold, TypicalShare*float32(typical))
-		}
-		class.Aspects = append(class.Aspects, l.fromViews(lesson.Views)...)
-		l.model.Classes = append(l.model.Classes, class)
-	}
-	l.calibrate()
-	return l.model, ctx.Err()
+	return l, ctx.Err()
 }
 
-func (l *learner) each(n int, do func(w *worker, job int)) { spread.Each(l.workers, n, do) }
+// usable returns a new list without the pictures that are too small.
+func usable(pictures []Picture) []Picture {
+	return slices.DeleteFunc(slices.Clone(pictures), func(p Picture) bool { return min(p.Width, p.Height) < leastSide })
+}
 
-func (l *learner) scan(pictures []Picture) []*picture {
+// Learn returns a lesson's aspects, and the least threshold that suits them.
+func (l *Learner) Learn(lesson Lesson) (aspects []Aspect, threshold float32, err error) {
+	aspects, threshold = l.fromViews(lesson.Views), leastThreshold
+	if photos := l.scan(usable(lesson.Photos)); len(photos) >= leastMembers {
+		l.project(photos)
+		found, typical := l.fromPhotos(photos)
+		aspects, threshold = append(aspects, found...), max(threshold+madeUpDoubt*l.madeUp, typicalShare*float32(typical))
+	}
+	aspects = slices.DeleteFunc(aspects, func(a Aspect) bool { return len(a.Parts) == 0 })
+	switch {
+	case l.ctx.Err() != nil:
+		return nil, 0, l.ctx.Err()
+	case len(aspects) == 0 && len(lesson.Photos) > 0:
+		return nil, 0, fmt.Errorf("%s: its %d photos show nothing in common; give 20 or more of one side of the object, large in the picture and in different places, "+
+			"or take views of it on a plain backdrop", lesson.Class, len(lesson.Photos))
+	case len(aspects) == 0:
+		return nil, 0, fmt.Errorf("%s: its views have too little detail to be found in clutter; retake them larger", lesson.Class)
+	}
+	for i := range aspects {
+		coarsen(&aspects[i].Aspect)
+	}
+	return aspects, threshold, nil
+}
+
+// coarsen keeps eight bits of each of an aspect's many numbers, which halves a packed model.
+func coarsen(a *pom.Aspect) {
+	round := func(values []float32) {
+		for i, x := range values {
+			values[i] = math.Float32frombits((math.Float32bits(x) + 1<<15) &^ (1<<16 - 1))
+		}
+	}
+	round(pom.Floats(a.Template.Weights))
+	if len(a.Template.Look) > 0 {
+		round(pom.Floats(a.Template.Look))
+	}
+	for i := range a.Parts {
+		round(a.Parts[i].Mean[:])
+	}
+}
+
+func (l *Learner) each(n int, do func(w *worker, job int)) { spread.Each(l.workers, n, do) }
+
+func (l *Learner) scan(pictures []Picture) []*picture {
 	scanned := make([]*picture, len(pictures))
 	l.each(len(pictures), func(w *worker, i int) {
-		scanned[i] = &picture{name: pictures[i].Name, source: pictures[i].Frame}
+		scanned[i] = &picture{source: pictures[i]}
 		w.scanner.Scan(&scanned[i].Scene, pictures[i].Frame)
+		scanned[i].Coarsen(finestCell)
 	})
 	return scanned
 }
 
-func (l *learner) project(pictures []*picture) {
+func (l *Learner) project(pictures []*picture) {
 	l.each(len(pictures), func(_ *worker, i int) {
 		p := pictures[i]
-		p.terms, p.Descriptors = l.model.Background.Project(nil, p.Descriptors), simd.Matrix{}
+		p.terms, p.Descriptors = l.background.Project(nil, p.Descriptors), simd.Matrix{}
 	})
 }

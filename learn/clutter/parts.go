@@ -41,9 +41,9 @@ func newExample(points []pom.Pose, terms simd.Matrix, pose pom.Pose, inside func
 }
 
 // scanExample scans a picture into the worker's own scene, and returns its example.
-func (l *learner) scanExample(w *worker, f frame.Frame, pose pom.Pose, inside func(complex128) bool) example {
+func (l *Learner) scanExample(w *worker, f frame.Frame, pose pom.Pose, inside func(complex128) bool) example {
 	w.scanner.Scan(&w.scene, f)
-	w.terms = l.model.Background.Project(w.terms.Data, w.scene.Descriptors)
+	w.terms = l.background.Project(w.terms.Data, w.scene.Descriptors)
 	return newExample(w.scene.Points, w.terms, pose, inside)
 }
 
@@ -105,7 +105,7 @@ func (c *candidate) support() (sum float64) {
 }
 
 // propose clusters the examples' points by appearance and place, by mean shift from some of them.
-func (l *learner) propose(examples []example, s *style, rng *rand.Rand) []*candidate {
+func (l *Learner) propose(examples []example, s *style, rng *rand.Rand) []*candidate {
 	seeds := s.seeds
 	var all [][2]int
 	for i, e := range examples {
@@ -221,7 +221,7 @@ func order(parts []pom.Part) {
 }
 
 // grow returns the chain that the examples suggest, refined by so many rounds of EM.
-func (l *learner) grow(w *worker, examples []example, s *style, rounds int, rng *rand.Rand) []pom.Part {
+func (l *Learner) grow(w *worker, examples []example, s *style, rounds int, rng *rand.Rand) []pom.Part {
 	parts := pursue(examples, l.propose(examples, s, rng), s.parts)
 	order(parts)
 	for range rounds {
@@ -231,7 +231,7 @@ func (l *learner) grow(w *worker, examples []example, s *style, rounds int, rng 
 }
 
 // maximise is one round of EM over the chain. It returns the mean log odds of the examples before it.
-func (l *learner) maximise(w *worker, parts []pom.Part, examples []example, s *style) (odds float64) {
+func (l *Learner) maximise(w *worker, parts []pom.Part, examples []example, s *style) (odds float64) {
 	table, tallies := pom.NewPartTable(parts, pom.Narrow), make([]pom.Tally, len(parts))
 	for _, e := range examples {
 		w.matcher.Compare(table, e.terms)
@@ -247,7 +247,7 @@ func (l *learner) maximise(w *worker, parts []pom.Part, examples []example, s *s
 var Pseudo = 0.3
 
 // normalise makes a part's odds average one over real background points, as a ratio of densities must.
-func (l *learner) normalise(p *pom.Part, s *style) {
+func (l *Learner) normalise(p *pom.Part, s *style) {
 	p.Variance[0] = max(p.Variance[0], s.shapeFloor)
 	for v := 1; v < len(p.Variance); v++ {
 		if p.Variance[v] = max(p.Variance[v], s.colourFloor); s.colourFloor >= 1 {
@@ -268,8 +268,6 @@ func (l *learner) normalise(p *pom.Part, s *style) {
 	}
 	p.Common = float32(typical + math.Log(sum/commonSamples))
 }
-
-const commonSamples = 2048
 
 func dot(a, b []float32) (sum float32) {
 	for i, x := range b[:len(a)] {

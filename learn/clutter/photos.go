@@ -27,7 +27,7 @@ var (
 )
 
 // fromPhotos pursues structure: it starts aspect after aspect on the photos that are not yet explained, until the score stops rising.
-func (l *learner) fromPhotos(photos []*picture) (aspects []pom.Aspect, typical float64) {
+func (l *Learner) fromPhotos(photos []*picture) (aspects []Aspect, typical float64) {
 	vocabulary := newVocabulary(photos, seeded(0))
 	all := make([]int, len(photos))
 	for i := range all {
@@ -62,7 +62,7 @@ func (l *learner) fromPhotos(photos []*picture) (aspects []pom.Aspect, typical f
 }
 
 // start returns the best new aspect for a pool of photos.
-func (l *learner) start(photos []*picture, pool []int, v vocabulary) (best *draft) {
+func (l *Learner) start(photos []*picture, pool []int, v vocabulary) (best *draft) {
 	for _, d := range l.seeds(photos, pool, v) {
 		n := len(d.members)
 		for round := range EarlyRounds {
@@ -93,7 +93,7 @@ func (l *learner) start(photos []*picture, pool []int, v vocabulary) (best *draf
 }
 
 // seeds returns the ways to start an aspect: from the middles of the photos, and from the most frequent triplets.
-func (l *learner) seeds(photos []*picture, pool []int, v vocabulary) (drafts []*draft) {
+func (l *Learner) seeds(photos []*picture, pool []int, v vocabulary) (drafts []*draft) {
 	const side = 11
 	start := func() *draft {
 		drafts = append(drafts, &draft{photos: photos, window: l.rectangle(side, side), half: complex(side/2, side/2), placings: make([]placing, len(photos))})
@@ -172,13 +172,13 @@ func shareOut(drafts []*draft, all []int) []*draft {
 }
 
 // finish turns a draft into an aspect.
-func (l *learner) finish(d *draft) pom.Aspect {
+func (l *Learner) finish(d *draft) Aspect {
 	examples := d.examples()
 	// An object may be lighter or darker than what is behind it, whichever it was in the photos.
 	flipped := make([]example, len(d.members)/Negatives)
 	l.each(len(flipped), func(w *worker, job int) {
 		i := d.members[job*Negatives]
-		flipped[job] = l.scanExample(w, negative(d.photos[i].source), d.placings[i].Pose, d.holds)
+		flipped[job] = l.scanExample(w, negative(d.photos[i].source.Frame), d.placings[i].Pose, d.holds)
 	})
 	l.fitTemplate(d)
 	a := pom.Aspect{Parts: l.grow(l.workers[0], append(examples, flipped...), &general, PhotoEM, seeded(0)), Template: d.template}
@@ -186,10 +186,11 @@ func (l *learner) finish(d *draft) pom.Aspect {
 	x, y := float32(real(d.half)), float32(imag(d.half))
 	a.Outline = []pom.Place{{X: -x, Y: -y}, {X: x, Y: -y}, {X: x, Y: y}, {X: -x, Y: y}}
 	for _, i := range d.members {
-		a.Views = append(a.Views, d.photos[i].name)
+		a.Views = append(a.Views, d.photos[i].source.Name)
 	}
-	a.Picture, a.Pose = thumbnail(d.photos[d.members[0]].source, d.placings[d.members[0]].Pose)
-	return a
+	best, pose := d.photos[d.members[0]].source, d.placings[d.members[0]].Pose
+	a.Size = float32(pose.Size() * best.Scale)
+	return Aspect{a, portray(best.Frame, pose)}
 }
 
 func negative(f frame.Frame) frame.Frame {

@@ -39,7 +39,7 @@ func newSprite(view Picture) *sprite {
 	s := &sprite{Picture: view}
 	var pixels []complex128
 	for i, alpha := range view.Alpha {
-		if alpha >= 128 {
+		if alpha >= opaque {
 			pixels = append(pixels, complex(float64(i%view.Width)+0.5, float64(i/view.Width)+0.5))
 			s.pose.At += pixels[len(pixels)-1]
 		}
@@ -143,24 +143,32 @@ func mirrored(i, length int) int {
 	return min(i, 2*length-1-i)
 }
 
-func (l *learner) fromViews(views []Picture) []pom.Aspect {
-	aspects := make([]pom.Aspect, len(views))
-	l.each(len(views), func(w *worker, i int) { aspects[i] = l.fromView(w, newSprite(views[i]), seeded(i)) })
+func (l *Learner) fromViews(views []Picture) []Aspect {
+	aspects := make([]Aspect, len(views))
+	l.each(len(views), func(w *worker, i int) {
+		if l.ctx.Err() == nil && slices.Max(views[i].Alpha) >= opaque {
+			s := newSprite(views[i])
+			aspects[i] = Aspect{l.fromView(w, s, seeded(i)), portray(s.Frame, s.pose)}
+		}
+	})
 	return aspects
 }
 
+// opaque is the least alpha of an object's pixel.
+const opaque = 128
+
 // fromView learns an aspect from copies of one view on clutter, where its pose is known.
-func (l *learner) fromView(w *worker, s *sprite, rng *rand.Rand) pom.Aspect {
+func (l *Learner) fromView(w *worker, s *sprite, rng *rand.Rand) pom.Aspect {
 	places, inner := s.places()
 	mean, examples := make([]simd.Cell, len(places)), make([]example, Copies)
 	for i := range examples {
-		f, pose := s.paste(l.empty[rng.IntN(len(l.empty))].source, rng)
+		f, pose := s.paste(l.empty[rng.IntN(len(l.empty))].source.Frame, rng)
 		examples[i] = l.scanExample(w, f, pose, func(u complex128) bool { _, alpha := s.at(u); return alpha > 0.5 })
 		addCells(mean, w.checker.Window(&w.scene.Pyramid, pose, places), 1/float32(Copies))
 	}
 	a := pom.Aspect{Views: []string{s.Name}, Parts: l.grow(w, examples, &particular, ViewEM, rng), Outline: s.outline}
-	a.Picture, a.Pose = thumbnail(s.Frame, s.pose)
-	a.Template = newWindow(places, l.model.Background.Cell, l.texture, &particular).template(mean)
+	a.Size = float32(s.pose.Size() * s.Scale)
+	a.Template = newWindow(places, l.background.Cell, l.texture, &particular).template(mean)
 	addCells(a.Template.Weights, a.Template.Weights, viewWorth-1)
 	a.Template.Look, a.Template.Bias = mean[:inner], viewWorth*a.Template.Bias-ViewChance
 	return a

@@ -31,6 +31,8 @@ func (c *evalCmd) Validate() error {
 		return errors.New("--scale must be a positive number")
 	case len(c.Paths) == 2 && c.given():
 		return errors.New("--recipe, --family, --views and --ignore shape learning, and a model is learnt already; give them to pack build, or leave the model out")
+	case c.Scene == clutterScene:
+		return errors.New("--scene clutter is not cross-validated; build the model, and give it with a folder of other pictures")
 	case len(c.Paths) == 1 && c.Scale != 0:
 		return errors.New("--scale compares pictures with a model; give one, or leave --scale out")
 	case len(c.Paths) == 1:
@@ -121,5 +123,5 @@ func (c *evalCmd) subject() (*learn.Subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &learn.Subject{Model: model, Teaching: db.Teaching, Options: infer.Options{Scale: c.Scale}}, nil
+	return &learn.Subject{Model: model, Teaching: db.Teaching, Options: infer.Options{Scale: c.Scale, Guess: true}}, nil
 }

@@ -21,7 +21,7 @@ type inspectCmd struct {
 	Model  string `arg:"" help:"A model, or a database."`
 	Views  string `arg:"" optional:"" help:"The folder that it was built from, to see each object's whole turn."`
 	JSON   bool   `help:"Print JSON."`
-	Report string `placeholder:"DIR" help:"Write DIR/objects.html: each object's kept views, and its moments over the turn."`
+	Report string `placeholder:"DIR" help:"Write DIR/objects.html: each object's kept views, and its moments over the turn; for clutter, each aspect's parts and triplets."`
 }
 
 // inspection is what a user wants to know of a model, without its numbers.
@@ -65,6 +65,9 @@ func (c *inspectCmd) Run(ctx context.Context) error {
 	db, model, err := modelpack.OpenBoth(c.Model)
 	if err != nil {
 		return err
+	}
+	if db.InClutter() {
+		return c.inspectClutter(db, model.Hash)
 	}
 	in := inspection{
 		Format: db.Format, Hash: model.Hash, Descriptor: db.Descriptor, Geometry: db.Geometry, Stripped: db.Teaching == nil,

@@ -12,14 +12,18 @@ import (
 	"turnsight/learn"
 	"turnsight/mixture"
 	"turnsight/modelpack"
+	"turnsight/pom"
 )
+
+const clutterScene = "clutter"
 
 // teachFlags are the choices that shape learning.
 type teachFlags struct {
 	MaxViews    int      `name:"views" placeholder:"N" help:"Keep each object's N most distinct views (default: all that add something)."`
 	Ignore      []string `enum:"size,colour,mirror" placeholder:"size,colour,mirror" help:"Cues that do not tell your classes apart."`
 	Recipe      string   `enum:"auto,thesis" default:"auto" help:"auto, or thesis for the published method, which needs whole turns."`
-	Scene       string   `enum:"plain" default:"plain" hidden:""`
+	Scene       string   `enum:"plain,clutter" default:"plain" help:"plain for objects on a plain backdrop, or clutter to find them anywhere, taught from views or ordinary photos."`
+	Detector    string   `enum:"blobs,entropy" default:"blobs" help:"The interest points of --scene clutter: blobs, or entropy for Kadir and Brady's."`
 	Family      string   `enum:"dirichlet,inverted-dirichlet,gaussian" default:"dirichlet" help:"The mixtures' components: dirichlet, inverted-dirichlet or gaussian."`
 	thesisFlags `embed:"" group:"Tunables of --recipe thesis"`
 }
@@ -27,6 +31,12 @@ type teachFlags struct {
 func (f *teachFlags) check() error {
 	if f.MaxViews < 0 {
 		return errors.New("--views must be at least 1")
+	}
+	if f.Scene == clutterScene && (len(f.Ignore) > 0 || f.Recipe == thesisRecipe || f.Family != string(mixture.Dirichlet)) {
+		return errors.New("--recipe, --family and --ignore are for a plain backdrop; leave them out with --scene clutter")
+	}
+	if f.Scene != clutterScene && f.Detector != string(pom.Blobs) {
+		return errors.New("--detector needs --scene clutter")
 	}
 	return f.checkRecipe()
 }
@@ -45,6 +55,15 @@ func (f *teachFlags) options(c *console) learn.Options {
 		options.Thesis = f.thesis()
 	}
 	return options
+}
+
+// teach learns a model from a folder.
+func (f *teachFlags) teach(ctx context.Context, dir string, c *console) (*modelpack.Database, error) {
+	options := f.options(c)
+	if f.Scene == clutterScene {
+		return learn.AddClutter(ctx, learn.NewClutter(pom.Detector(f.Detector), options), dir, options)
+	}
+	return learn.FromFolder(ctx, dir, options)
 }
 
 type buildCmd struct {
@@ -74,15 +93,27 @@ func (c *buildCmd) Validate() error {
 func (c *buildCmd) Run(ctx context.Context) error {
 	return produce(c.Output, func(console *console) (db *modelpack.Database, err error) {
 		if c.fromFile() {
-			db, err = modelpack.Open(c.Views)
+			db, err = c.open(ctx, console)
 		} else {
-			db, err = learn.FromFolder(ctx, c.Views, c.options(console))
+			db, err = c.teach(ctx, c.Views, console)
 		}
 		if err == nil && c.Strip {
 			db.Teaching = nil
 		}
 		return db, err
 	})
+}
+
+// open reads the database, and teaches its views again if it is wanted for clutter and is not.
+func (c *buildCmd) open(ctx context.Context, console *console) (*modelpack.Database, error) {
+	db, err := modelpack.Open(c.Views)
+	if err != nil || c.Scene != clutterScene || db.InClutter() {
+		return db, err
+	}
+	if db.Teaching == nil || len(db.Teaching.Views) == 0 {
+		return nil, fmt.Errorf("%s holds no pictures to learn from; give the folder of views", c.Views)
+	}
+	return learn.ToClutter(ctx, db.Teaching, pom.Detector(c.Detector), console.options())
 }
 
 type learnCmd struct {
@@ -100,7 +131,7 @@ func (c *learnCmd) Validate() error {
 
 func (c *learnCmd) Run(ctx context.Context) error {
 	return produce(c.Output, func(console *console) (*modelpack.Database, error) {
-		return learn.FromFolder(ctx, c.Views, c.options(console))
+		return c.teach(ctx, c.Views, console)
 	})
 }
 
@@ -110,7 +141,7 @@ type change struct {
 	Output string `short:"o" required:"" placeholder:"NEW" help:"The model to write. It may be the old one."`
 }
 
-func (c *change) apply(relearn func(*modelpack.Teaching, learn.Options) (*modelpack.Database, error)) error {
+func (c *change) apply(relearn func(*modelpack.Database, learn.Options) (*modelpack.Database, error)) error {
 	return produce(c.Output, func(console *console) (*modelpack.Database, error) {
 		db, err := modelpack.Open(c.Model)
 		if err != nil {
@@ -119,7 +150,7 @@ func (c *change) apply(relearn func(*modelpack.Teaching, learn.Options) (*modelp
 		if db.Teaching == nil {
 			return nil, fmt.Errorf("%s was stripped of its taught views; start from a model built without --strip", c.Model)
 		}
-		return relearn(db.Teaching, console.options())
+		return relearn(db, console.options())
 	})
 }
 
@@ -129,8 +160,11 @@ type addCmd struct {
 }
 
 func (c *addCmd) Run(ctx context.Context) error {
-	return c.apply(func(before *modelpack.Teaching, options learn.Options) (*modelpack.Database, error) {
-		return learn.Add(ctx, before, c.Views, options)
+	return c.apply(func(before *modelpack.Database, options learn.Options) (*modelpack.Database, error) {
+		if before.InClutter() {
+			return learn.AddClutter(ctx, before, c.Views, options)
+		}
+		return learn.Add(ctx, before.Teaching, c.Views, options)
 	})
 }
 
@@ -140,8 +174,11 @@ type removeCmd struct {
 }
 
 func (c *removeCmd) Run(ctx context.Context) error {
-	return c.apply(func(before *modelpack.Teaching, options learn.Options) (*modelpack.Database, error) {
-		return learn.Remove(ctx, before, c.Class, options)
+	return c.apply(func(before *modelpack.Database, options learn.Options) (*modelpack.Database, error) {
+		if before.InClutter() {
+			return learn.RemoveClutter(before, c.Class)
+		}
+		return learn.Remove(ctx, before.Teaching, c.Class, options)
 	})
 }
 
@@ -170,6 +207,6 @@ func produce(path string, create func(*console) (*modelpack.Database, error)) er
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Printf("%s: %d classes, %d kB\n", path, len(db.Classes), (info.Size()+999)/1000)
+	_, err = fmt.Printf("%s: %d classes, %d kB\n", path, len(db.ClassNames()), (info.Size()+999)/1000)
 	return err
 }
