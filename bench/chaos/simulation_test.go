@@ -284,7 +284,7 @@ func (l *line) process(position int) {
 	}
 	backlog := max(time.Duration(l.skipped+1)*l.period-f.Time.Sub(l.last), 0)
 	pause, crossing := f.Time.Sub(l.last)+backlog, l.tracker.Crossing()
-	if !l.last.IsZero() && pause > max(min(250*time.Millisecond, crossing/4), 4*l.period) {
+	if !l.last.IsZero() && pause > max(min(250*time.Millisecond, crossing/8), 4*l.period) {
 		l.beginGap()
 		if l.blindSince = l.blindSince.Add(-backlog); pause > min(track.DefaultHold, crossing) {
 			l.send(l.tracker.Flush())

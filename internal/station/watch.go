@@ -15,7 +15,7 @@ const (
 	// either shortestGap, in which a fast part crosses the picture, or gapShare of the time that the last ones took.
 	shortestGap = 250 * time.Millisecond
 	gapPeriods  = 4
-	gapShare    = 0.25
+	gapShare    = 0.125
 	// periodGain averages the camera's period over about ten frames.
 	periodGain = 0.1
 )
