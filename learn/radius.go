@@ -27,9 +27,9 @@ const (
 )
 
 // setRadii makes each class wide enough for the views that were held out, unless that would let strangers in.
-func (l *lesson) setRadii(d *draft, r *record, options *Options) {
+func (l *lesson) setRadii(d *draft, r *record, own []record, options *Options) {
 	classes, byOutline := byClass(l.views), l.byOutline()
-	widths := widthsOf(classes, d.Classes, r.retakes)
+	widths := widthsOf(classes, d.Classes, own)
 	distance := func(t *trial) float32 { return t.distance / widths[t.Class] }
 	heldOut := valuesOf(r.heldOut, (*trial).right, distance)
 	retakes := valuesOf(r.retakes, nil, distance)
@@ -49,7 +49,7 @@ func (l *lesson) setRadii(d *draft, r *record, options *Options) {
 		radius := wanted
 		if len(l.views) == 1 {
 			radius = onlyRetakeFactor * retake
-		} else if !slices.ContainsFunc(r.heldOut, func(t trial) bool { return t.view.class == c }) {
+		} else if len(own[c].heldOut) == 0 {
 			radius = max(radius, loneRetakeFactor*retake)
 		}
 		d.Classes[c].Radius = widths[c] * min(radius, most) / d.variance
@@ -66,13 +66,13 @@ func (l *lesson) setRadii(d *draft, r *record, options *Options) {
 // widthsOf returns each class's radius against the usual one. A cup, which looks
 // the same from every side and under any light, can be held closer than a red
 // car, and that keeps other cups out.
-func widthsOf(views [][]*taught, classes []infer.Class, retakes []trial) []float32 {
+func widthsOf(views [][]*taught, classes []infer.Class, own []record) []float32 {
 	const turningPower, lightPower, narrowest, widest = 0.45, 0.35, 0.45, 1.8
 	logs, counts := make([]float64, len(classes)), make([]float64, len(classes))
 	for c := range classes {
 		if len(views[c]) > 1 && !areFaces(views[c]) {
-			own := valuesOf(retakes, func(t *trial) bool { return t.view.class == c }, func(t *trial) float32 { return t.distance })
-			logs[c] = turningPower*math.Log(float64(classes[c].TemplateRadius)) + lightPower*math.Log(float64(quantile(own, 0.5))+1e-6)
+			retakes := valuesOf(own[c].retakes, nil, func(t *trial) float32 { return t.distance })
+			logs[c] = turningPower*math.Log(float64(classes[c].TemplateRadius)) + lightPower*math.Log(float64(quantile(retakes, 0.5))+1e-6)
 			counts[c] = 1
 		}
 	}

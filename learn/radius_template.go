@@ -7,12 +7,11 @@ import (
 )
 
 // templateRadius is a class's own: a ball looks the same from every side, and a car does not.
-func (l *lesson) templateRadius(views []*taught, r *record) float32 {
+func (l *lesson) templateRadius(views []*taught, own *record) float32 {
 	fit := func(t *trial) float32 { return min(t.Direct, t.Mirrored) }
-	own := func(t *trial) bool { return t.view.class == views[0].class }
 	const retakeSlack = 2.4 // another specimen differs more than a copy does
-	worst := max(retakeSlack*l.templateNoise, retakeSlack*quantile(valuesOf(r.retakes, own, fit), 0.9), widestGap(views))
-	if fits := valuesOf(r.heldOut, own, fit); len(fits) > 0 {
+	worst := max(retakeSlack*l.templateNoise, retakeSlack*quantile(valuesOf(own.retakes, nil, fit), 0.9), widestGap(views))
+	if fits := valuesOf(own.heldOut, nil, fit); len(fits) > 0 {
 		worst = max(worst, quantile(fits, 0.99))
 	}
 	return templateFactor * worst

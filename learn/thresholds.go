@@ -20,10 +20,17 @@ func (l *lesson) setThresholds(d *draft, r *record, options *Options) {
 	r = &record{retakes: r.retakes, strangers: r.strangers, heldOut: slices.DeleteFunc(slices.Clone(r.heldOut), func(t trial) bool {
 		return areFaces(classes[t.view.class]) && (!t.right() || min(t.Direct, t.Mirrored) > farViews)
 	})}
-	for c, views := range classes {
-		d.Classes[c].TemplateRadius, d.Classes[c].SizeSlack = l.templateRadius(views, r), l.sizeSlack(c, r)
+	own := make([]record, len(classes))
+	for _, t := range r.heldOut {
+		own[t.view.class].heldOut = append(own[t.view.class].heldOut, t)
 	}
-	l.setRadii(d, r, options)
+	for _, t := range r.retakes {
+		own[t.view.class].retakes = append(own[t.view.class].retakes, t)
+	}
+	for c, views := range classes {
+		d.Classes[c].TemplateRadius, d.Classes[c].SizeSlack = l.templateRadius(views, &own[c]), l.sizeSlack(&own[c])
+	}
+	l.setRadii(d, r, own, options)
 	l.reviewMeshes(options)
 }
 
@@ -32,11 +39,11 @@ func areFaces(class []*taught) bool {
 }
 
 // sizeSlack returns how far a class's objects may differ in size from the view that they match.
-func (l *lesson) sizeSlack(class int, r *record) float32 {
+func (l *lesson) sizeSlack(own *record) float32 {
 	if l.geometry.Framing == infer.Free {
 		return 0
 	}
-	gaps := valuesOf(r.heldOut, func(t *trial) bool { return t.view.class == class && t.right() }, func(t *trial) float32 { return t.SizeGap })
+	gaps := valuesOf(own.heldOut, (*trial).right, func(t *trial) float32 { return t.SizeGap })
 	return max(sizeMargin, templateFactor*quantile(append(gaps, 0), 0.97))
 }
 
