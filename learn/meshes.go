@@ -133,17 +133,14 @@ func isPainted(class []*taught) bool {
 
 // outlineRadius is the radius of a class that is known by its mesh's outlines. Those are drawn from all round, so
 // a photo's is a retake of one, or lies between a few. The tail of held-out views would only let look-alikes in.
-func outlineRadius(class []*taught, r *record) float32 {
+// The distances are the median retake's, and those of the strangers that were taken for the class.
+func outlineRadius(class []*taught, own *record, retake float32, strangers []float32) float32 {
 	// These multiply medians. They were set on photos of bricks, other than those that the results are given for.
 	const leastRetakes, retakes, steps = 2, 2.6, 1.6
 	distance := func(t *trial) float32 { return t.distance }
 	photographed := isPhotographed(class)
 	// A mesh that is held out against a few photos says nothing of either.
-	gaps := valuesOf(r.heldOut, func(t *trial) bool {
-		return t.view.class == class[0].class && t.right() && t.view.Rendered != photographed
-	}, distance)
-	strangers := valuesOf(r.strangers, func(t *trial) bool { return t.Class == class[0].class }, (*trial).strangeness)
-	retake := quantile(valuesOf(r.retakes, nil, distance), 0.5)
+	gaps := valuesOf(own.heldOut, func(t *trial) bool { return t.right() && t.view.Rendered != photographed }, distance)
 	wanted := max(retakes*retake, steps*quantile(append(gaps, 0), 0.5))
 	return max(min(wanted, quantile(append(strangers, largestRadius), strangerQuantile)), leastRetakes*retake)
 }

@@ -45,6 +45,7 @@ func (l *lesson) setRadii(d *draft, r *record, own []record, options *Options) {
 		most = max(strangerFactor*quantile(strangers, strangerQuantile), least)
 	}
 
+	plainRetake := quantile(valuesOf(r.retakes, nil, func(t *trial) float32 { return t.distance }), 0.5)
 	for c := range classes {
 		radius := wanted
 		if len(l.views) == 1 {
@@ -54,7 +55,7 @@ func (l *lesson) setRadii(d *draft, r *record, own []record, options *Options) {
 		}
 		d.Classes[c].Radius = widths[c] * min(radius, most) / d.variance
 		if byOutline && isPainted(classes[c]) {
-			d.Classes[c].Radius = outlineRadius(classes[c], r) / d.variance
+			d.Classes[c].Radius = outlineRadius(classes[c], &own[c], plainRetake, valuesOf(own[c].strangers, nil, (*trial).strangeness)) / d.variance
 		}
 	}
 	if refused := shareAbove(heldOut, min(wanted, most)); most < wanted && refused >= noticeShare && !byOutline {

@@ -20,7 +20,10 @@ func (l *lesson) setThresholds(d *draft, r *record, options *Options) {
 	r = &record{retakes: r.retakes, strangers: r.strangers, heldOut: slices.DeleteFunc(slices.Clone(r.heldOut), func(t trial) bool {
 		return areFaces(classes[t.view.class]) && (!t.right() || min(t.Direct, t.Mirrored) > farViews)
 	})}
-	own := make([]record, len(classes))
+	own := make([]record, len(classes)) // A class's strangers are those that were taken for it.
+	for _, t := range r.strangers {
+		own[t.Class].strangers = append(own[t.Class].strangers, t)
+	}
 	for _, t := range r.heldOut {
 		own[t.view.class].heldOut = append(own[t.view.class].heldOut, t)
 	}
