@@ -21,18 +21,30 @@ type Object struct {
 	Class, Name string
 	// Files are stills, or one video or mesh.
 	Files []string
+	// Source names the object's folder, or else its one file, as NameOf does.
+	Source string
 	// root is the folder that view names are relative to.
 	root string
+	// omitted are the frames of its video that the edits leave out.
+	omitted []frameSpan
+}
+
+// NameOf returns what the edits call one of the object's files: its path within the folder of views.
+func (o *Object) NameOf(path string) string { return tidyPath(file{o, path}.name()) }
+
+// omits reports whether the edits leave out a frame of the object's video.
+func (o *Object) omits(frame int) bool {
+	return slices.ContainsFunc(o.omitted, func(s frameSpan) bool { return s.first <= frame && frame <= s.last })
 }
 
 const layoutHelp = "put each class's pictures in a folder of its own, as CLASS/*.png, CLASS/OBJECT/*.png, CLASS/turn.mp4 or CLASS/part.stl"
 
-// Scan lists the objects in a folder of views.
+// Scan lists the objects in a folder of views, as its EditsFile has changed them.
 func Scan(dir string, options Options) ([]Object, error) {
 	objects, err := ScanUntaught(dir, options)
 	for _, object := range objects {
 		if err := infer.CheckClassName(object.Class); err != nil {
-			return nil, fmt.Errorf("%s: %w; rename the folder", object.Files[0], err)
+			return nil, fmt.Errorf("%s: %w; rename the folder, or give its objects a class with `pack serve`", object.Files[0], err)
 		}
 	}
 	return objects, err
@@ -40,17 +52,41 @@ func Scan(dir string, options Options) ([]Object, error) {
 
 // ScanUntaught is Scan for folders whose names will not become classes, and so may be any, such as "unknown".
 func ScanUntaught(dir string, options Options) ([]Object, error) {
-	top, err := list(dir, &options)
+	folder, err := OpenFolder(dir, options)
 	if err != nil {
 		return nil, err
 	}
-	var objects []Object
+	if stale := folder.Stale(); len(stale) > 0 {
+		if len(stale) > maxListed {
+			stale = append(stale[:maxListed], "and more")
+		}
+		options.notice("%s names what is not in the folder: %s; correct or remove those lines, which do nothing", folder.editsPath, strings.Join(stale, ", "))
+	}
+	edited := folder.Edited()
+	unassigned := func(o Object) bool { return o.Class == "" }
+	objects := slices.DeleteFunc(slices.Clone(edited), unassigned)
+	switch loose := slices.IndexFunc(edited, unassigned); {
+	case len(edited) == 0 && len(folder.Objects) > 0:
+		return nil, fmt.Errorf("%s leaves out every picture; put some back", folder.editsPath)
+	case len(objects) == 0:
+		return nil, fmt.Errorf("%s: no class folder with pictures in it; %s", dir, layoutHelp)
+	case loose >= 0:
+		options.notice("%s and any other pictures beside it are in no class folder, and were left out", edited[loose].Files[0])
+	}
+	return objects, nil
+}
+
+// findObjects goes by the layout alone. A still that is in no folder is an object with no class.
+func findObjects(dir string, options *Options) (objects []Object, err error) {
+	top, err := list(dir, options)
+	if err != nil {
+		return nil, err
+	}
 	for _, whole := range top.wholes() {
 		objects = append(objects, Object{Class: stem(whole), Name: stem(whole), Files: []string{whole}})
 	}
 	for _, folder := range top.folders {
-		class := cleanName(filepath.Base(folder))
-		found, err := scanClass(folder, class, &options)
+		found, err := scanClass(folder, cleanName(filepath.Base(folder)), options)
 		if err != nil {
 			return nil, err
 		}
@@ -59,14 +95,15 @@ func ScanUntaught(dir string, options Options) ([]Object, error) {
 		}
 		objects = append(objects, found...)
 	}
-	if len(objects) == 0 {
-		return nil, fmt.Errorf("%s: no class folder with pictures in it; %s", dir, layoutHelp)
-	}
-	if len(top.stills) > 0 {
-		options.notice("%s and any other pictures beside it are in no class folder, and were left out", top.stills[0])
+	for _, still := range top.stills {
+		objects = append(objects, Object{Name: stem(still), Files: []string{still}})
 	}
 	for i := range objects {
-		objects[i].root = dir
+		o := &objects[i]
+		o.root = dir
+		if o.Source = o.NameOf(o.Files[0]); o.Class != "" && capture.IsImage(o.Source) {
+			o.Source = o.NameOf(filepath.Dir(o.Files[0]))
+		}
 	}
 	return objects, nil
 }
