@@ -12,6 +12,7 @@ func main() {
 		Inspect inspectCmd `cmd:"" help:"Show what is in a model."`
 		Eval    evalCmd    `cmd:"" help:"Score a model on a folder of views, or cross-validate the folder."`
 		Cluster clusterCmd `cmd:"" help:"Group unlabelled objects, and write folders ready to be named."`
+		Serve   serveCmd   `cmd:"" help:"Look through a folder of views in a browser, correct its classes, and build."`
 		Render  renderCmd  `cmd:"" help:"Draw turntable views of an OBJ, STL, PLY or 3DS mesh."`
 		Keygen  keygenCmd  `cmd:"" help:"Make the key pair with which models are signed."`
 		Push    pushCmd    `cmd:"" help:"Sign a model and install it on a running station."`

@@ -1,0 +1,191 @@
+// Package editor is the web interface of `pack serve`: it shows a folder of
+// views, corrects its classes, and builds its model.
+//
+// It holds no edits of its own. Each request reads the folder and its
+// learn.EditsFile afresh, which is the only file that it writes there.
+package editor
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"hash/crc64"
+	"io/fs"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"turnsight/capture"
+	"turnsight/infer"
+	"turnsight/internal/mesh"
+	"turnsight/internal/web"
+	"turnsight/learn"
+	"turnsight/modelpack"
+)
+
+//go:embed pages
+var pages embed.FS
+
+const (
+	// maxViewRequests is the few that each of a dozen pages keeps open.
+	maxViewRequests = 48
+	maxDownloads    = 4
+)
+
+// Options say how models are learnt, and where they go.
+type Options struct {
+	// Learning's Progress and Notice are not used.
+	Learning learn.Options
+	// Save, if set, stores each model that is built in the file Output.
+	Save   func(*modelpack.Database) error
+	Output string
+}
+
+// Editor serves one folder of views. It expects a web.Server's guard in front of it.
+type Editor struct {
+	http.Handler
+	dir      string
+	options  Options
+	previews *previews
+	jobs     jobs
+
+	// mutex makes reading, changing and writing the edits one step.
+	mutex sync.Mutex
+	// folder is the latest listing, by which pictures are found. It is never changed.
+	folder  *learn.Folder
+	history history
+}
+
+// New returns the editor of a folder.
+func New(dir string, options Options) *Editor {
+	if whole, err := filepath.Abs(dir); err == nil {
+		dir = whole
+	}
+	e := &Editor{dir: dir, options: options, previews: newPreviews(cacheBytes), jobs: jobs{latest: map[string]*job{}}}
+	own, _ := fs.Sub(pages, "pages") // It is embedded.
+	mux := http.NewServeMux()
+	mux.Handle("GET /", web.Files(own))
+	mux.Handle("GET /api/folder", e.withFolder(func(*http.Request, *learn.Folder) error { return nil }))
+	mux.Handle("POST /api/edits", e.withFolder(e.edit))
+	mux.Handle("POST /api/undo", e.withFolder(func(_ *http.Request, f *learn.Folder) error { return e.history.undo(f) }))
+	mux.Handle("POST /api/redo", e.withFolder(func(_ *http.Request, f *learn.Folder) error { return e.history.redo(f) }))
+	mux.Handle("GET /api/views", web.Limit(maxViewRequests, "requests for pictures", web.JSON(e.views)))
+	mux.Handle("GET /api/model", web.Limit(maxDownloads, "downloads", http.HandlerFunc(e.download)))
+	for kind, prepare := range e.tasks() {
+		mux.Handle("POST /api/"+kind, e.startJob(kind, prepare))
+		mux.Handle("GET /api/"+kind, web.JSON(func(*http.Request) (any, error) { return e.jobs.report(kind), nil }))
+		mux.Handle("DELETE /api/"+kind, web.JSON(func(*http.Request) (any, error) { return e.jobs.cancel(kind), nil }))
+	}
+	e.Handler = mux
+	return e
+}
+
+// Close stops any job, and waits for it.
+func (e *Editor) Close() {
+	for kind := range e.tasks() {
+		e.jobs.cancel(kind)
+	}
+}
+
+// withFolder answers with the folder as change leaves it.
+func (e *Editor) withFolder(change func(*http.Request, *learn.Folder) error) web.JSON {
+	return func(r *http.Request) (any, error) {
+		e.mutex.Lock()
+		defer e.mutex.Unlock()
+		notices := []string{}
+		f, err := learn.OpenFolder(e.dir, learn.Options{Notice: func(text string) { notices = append(notices, e.shorten(text)) }})
+		if err != nil {
+			return nil, errors.New(e.shorten(err.Error()))
+		}
+		e.history.follow(f.Edits)
+		if err := change(r, f); err != nil {
+			return nil, err
+		}
+		e.folder = f
+		return e.describe(f, notices), nil
+	}
+}
+
+// listing returns the latest listing, and makes the first.
+func (e *Editor) listing() (f *learn.Folder, err error) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	if e.folder == nil {
+		e.folder, err = learn.OpenFolder(e.dir, learn.Options{})
+	}
+	return e.folder, err
+}
+
+type folderReport struct {
+	Name    string         `json:"name"`
+	State   string         `json:"state"`
+	Classes []string       `json:"classes"`
+	Objects []objectReport `json:"objects"`
+	Stale   []string       `json:"stale"`
+	Notices []string       `json:"notices"`
+	Undo    string         `json:"undo"`
+	Redo    string         `json:"redo"`
+	Output  string         `json:"output"`
+}
+
+type objectReport struct {
+	Source  string   `json:"source"`
+	Class   string   `json:"class"`
+	Kind    string   `json:"kind"`
+	Files   []string `json:"files"`
+	LeftOut []string `json:"left_out"`
+}
+
+func (e *Editor) describe(f *learn.Folder, notices []string) folderReport {
+	report := folderReport{
+		Name: e.name(), State: stateOf(f), Classes: list(f.Classes()), Objects: []objectReport{}, Stale: list(f.Stale()), Notices: notices,
+		Undo: latest(e.history.done), Redo: latest(e.history.undone), Output: e.options.Output,
+	}
+	leftOut := f.LeftOut()
+	for _, o := range f.Objects {
+		object := objectReport{Source: o.Source, Class: f.ClassOf(&o), Kind: kindOf(o.Files[0]), LeftOut: list(leftOut[o.Source])}
+		if !isClass(object.Class) {
+			object.Class = ""
+		}
+		for _, path := range o.Files {
+			object.Files = append(object.Files, o.NameOf(path))
+		}
+		report.Objects = append(report.Objects, object)
+	}
+	return report
+}
+
+func (e *Editor) name() string { return filepath.Base(e.dir) }
+
+// shorten makes the paths in a message those within the folder, as the pages show them.
+func (e *Editor) shorten(text string) string {
+	return strings.ReplaceAll(text, e.dir+string(filepath.Separator), "")
+}
+
+// stateOf sums up what a job would read, so that a page can tell when a result is out of date.
+func stateOf(f *learn.Folder) string {
+	sum := crc64.New(crc64.MakeTable(crc64.ECMA))
+	for _, o := range f.Edited() {
+		_, _ = fmt.Fprintln(sum, o) // A hash takes everything.
+		for _, path := range o.Files {
+			_, _ = fmt.Fprintln(sum, versionOf(path))
+		}
+	}
+	return fmt.Sprintf("%016x", sum.Sum64())
+}
+
+func isClass(name string) bool { return infer.CheckClassName(name) == nil }
+
+func kindOf(path string) string {
+	switch {
+	case mesh.Is(path):
+		return "mesh"
+	case capture.IsVideo(path):
+		return "video"
+	}
+	return "stills"
+}
+
+// list makes an empty list [] in JSON, not null.
+func list[T any](items []T) []T { return append([]T{}, items...) }
