@@ -14,7 +14,7 @@ func TestInspect(t *testing.T) {
 	d := newDesk(t)
 	d.write("parts.model", referenceModel(t))
 	model := d.json("inspect parts.model")
-	d.want("model", []any{model["format"], model["framing"], model["width"], model["height"]}, `[1,"fixed",128,96]`)
+	d.want("model", []any{model["format"], model["framing"], model["width"], model["height"]}, `[2,"fixed",128,96]`)
 	d.want("objects", model.perClass("objects"), "[1,1,1]")
 	id := fmt.Sprint(crc32.ChecksumIEEE([]byte("key")) & 0x7fffffff)
 	d.want("class_id", model.perClass("class_id")[1], id)
