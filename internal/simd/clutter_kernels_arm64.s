@@ -13,118 +13,111 @@ TEXT ·harmonicsVector(SB), NOSPLIT, $0-48
 	MOVD middle+24(FP), R3
 	MOVD down+32(FP), R4
 	MOVD R1, R5
+	WORD $0x3dc00260 // ldr q0, [x19, #0]
 	ADD R5, R5
 	ADD R5, R5
 	ADD R5, R5
 	MOVD blocks+40(FP), R6
 loop1:
-	WORD $0x3cc04060 // ldr q0, [x3, #4]
-	WORD $0x3cc14061 // ldr q1, [x3, #20]
-	WORD $0x3cdfc062 // ldr q2, [x3, #-4]
-	WORD $0x3cc0c063 // ldr q3, [x3, #12]
-	WORD $0x4ea2d404 // fsub v4.4s, v0.4s, v2.4s
+	WORD $0x3cc04061 // ldr q1, [x3, #4]
+	WORD $0x3cc14062 // ldr q2, [x3, #20]
+	WORD $0x3cdfc063 // ldr q3, [x3, #-4]
+	WORD $0x3cc0c064 // ldr q4, [x3, #12]
 	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x3dc00042 // ldr q2, [x2, #0]
-	WORD $0x3dc00443 // ldr q3, [x2, #16]
-	WORD $0x4ea2d406 // fsub v6.4s, v0.4s, v2.4s
+	WORD $0x4ea4d446 // fsub v6.4s, v2.4s, v4.4s
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x3dc00482 // ldr q2, [x4, #16]
+	WORD $0x3dc00043 // ldr q3, [x2, #0]
+	WORD $0x3dc00444 // ldr q4, [x2, #16]
 	WORD $0x4ea3d427 // fsub v7.4s, v1.4s, v3.4s
-	WORD $0x6e24dc80 // fmul v0.4s, v4.4s, v4.4s
+	WORD $0x4ea4d448 // fsub v8.4s, v2.4s, v4.4s
 	WORD $0x6e25dca1 // fmul v1.4s, v5.4s, v5.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
+	WORD $0x6e26dcc2 // fmul v2.4s, v6.4s, v6.4s
 	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	WORD $0x3dc00262 // ldr q2, [x19, #0]
-	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
-	WORD $0x4e22d428 // fadd v8.4s, v1.4s, v2.4s
-	WORD $0x3dc00a60 // ldr q0, [x19, #32]
-	WORD $0x6ea1d861 // frsqrte v1.4s, v3.4s
-	WORD $0x6ea1d902 // frsqrte v2.4s, v8.4s
-	WORD $0x6e23dc29 // fmul v9.4s, v1.4s, v3.4s
-	WORD $0x6e28dc4a // fmul v10.4s, v2.4s, v8.4s
-	WORD $0x4ea1fd2b // frsqrts v11.4s, v9.4s, v1.4s
-	WORD $0x4ea2fd4c // frsqrts v12.4s, v10.4s, v2.4s
-	WORD $0x6e2bdc29 // fmul v9.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc4a // fmul v10.4s, v2.4s, v12.4s
-	WORD $0x6e23dd21 // fmul v1.4s, v9.4s, v3.4s
-	WORD $0x6e28dd42 // fmul v2.4s, v10.4s, v8.4s
-	WORD $0x4ea9fc2b // frsqrts v11.4s, v1.4s, v9.4s
-	WORD $0x4eaafc4c // frsqrts v12.4s, v2.4s, v10.4s
-	WORD $0x6e2bdd21 // fmul v1.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd42 // fmul v2.4s, v10.4s, v12.4s
-	WORD $0x6e21dc09 // fmul v9.4s, v0.4s, v1.4s
-	WORD $0x6e22dc0a // fmul v10.4s, v0.4s, v2.4s
-	WORD $0x6e29dc60 // fmul v0.4s, v3.4s, v9.4s
-	WORD $0x6e2add01 // fmul v1.4s, v8.4s, v10.4s
-	WORD $0xad000400 // stp q0, q1, [x0, #0]
-	WORD $0x6e29dc80 // fmul v0.4s, v4.4s, v9.4s
-	WORD $0x6e2adca1 // fmul v1.4s, v5.4s, v10.4s
-	WORD $0x6e29dcc2 // fmul v2.4s, v6.4s, v9.4s
-	WORD $0x6e2adce3 // fmul v3.4s, v7.4s, v10.4s
+	WORD $0x4e28cd02 // fmla v2.4s, v8.4s, v8.4s
+	WORD $0x4e20d423 // fadd v3.4s, v1.4s, v0.4s
+	WORD $0x4e20d444 // fadd v4.4s, v2.4s, v0.4s
+	WORD $0x6ea1d869 // frsqrte v9.4s, v3.4s
+	WORD $0x6ea1d88a // frsqrte v10.4s, v4.4s
+	WORD $0x6e23dd2b // fmul v11.4s, v9.4s, v3.4s
+	WORD $0x6e24dd4c // fmul v12.4s, v10.4s, v4.4s
+	WORD $0x4ea9fd6d // frsqrts v13.4s, v11.4s, v9.4s
+	WORD $0x4eaafd8e // frsqrts v14.4s, v12.4s, v10.4s
+	WORD $0x6e2ddd2b // fmul v11.4s, v9.4s, v13.4s
+	WORD $0x6e2edd4c // fmul v12.4s, v10.4s, v14.4s
+	WORD $0x6e23dd69 // fmul v9.4s, v11.4s, v3.4s
+	WORD $0x6e24dd8a // fmul v10.4s, v12.4s, v4.4s
+	WORD $0x4eabfd2d // frsqrts v13.4s, v9.4s, v11.4s
+	WORD $0x4eacfd4e // frsqrts v14.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd69 // fmul v9.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8a // fmul v10.4s, v12.4s, v14.4s
+	WORD $0x6e29dc6b // fmul v11.4s, v3.4s, v9.4s
+	WORD $0x6e2adc8c // fmul v12.4s, v4.4s, v10.4s
+	WORD $0xad00300b // stp q11, q12, [x0, #0]
+	WORD $0x4e25d4a3 // fadd v3.4s, v5.4s, v5.4s
+	WORD $0x4e26d4c4 // fadd v4.4s, v6.4s, v6.4s
+	WORD $0x6e29dc6b // fmul v11.4s, v3.4s, v9.4s
+	WORD $0x6e2adc8c // fmul v12.4s, v4.4s, v10.4s
+	WORD $0x6e29dc23 // fmul v3.4s, v1.4s, v9.4s
+	WORD $0x6e2adc44 // fmul v4.4s, v2.4s, v10.4s
+	WORD $0x6f00e401 // movi v1.2d, #0
+	WORD $0x6f00e402 // movi v2.2d, #0
 	ADD R1, R0, R7
-	WORD $0xad0014e4 // stp q4, q5, [x7, #0]
 	ADD R5, R7, R8
-	WORD $0xad001d06 // stp q6, q7, [x8, #0]
-	WORD $0x6e20dc88 // fmul v8.4s, v4.4s, v0.4s
-	WORD $0x6e21dca9 // fmul v9.4s, v5.4s, v1.4s
-	WORD $0x4ea2ccc8 // fmls v8.4s, v6.4s, v2.4s
-	WORD $0x4ea3cce9 // fmls v9.4s, v7.4s, v3.4s
-	WORD $0x6e22dc8a // fmul v10.4s, v4.4s, v2.4s
-	WORD $0x6e23dcab // fmul v11.4s, v5.4s, v3.4s
-	WORD $0x4e20ccca // fmla v10.4s, v6.4s, v0.4s
-	WORD $0x4e21cceb // fmla v11.4s, v7.4s, v1.4s
+	WORD $0xad0018e5 // stp q5, q6, [x7, #0]
+	WORD $0xad002107 // stp q7, q8, [x8, #0]
 	ADD R1, R7, R8
-	WORD $0xad002508 // stp q8, q9, [x8, #0]
 	ADD R5, R8, R7
-	WORD $0xad002cea // stp q10, q11, [x7, #0]
-	WORD $0x6e20dd04 // fmul v4.4s, v8.4s, v0.4s
-	WORD $0x6e21dd25 // fmul v5.4s, v9.4s, v1.4s
-	WORD $0x4ea2cd44 // fmls v4.4s, v10.4s, v2.4s
-	WORD $0x4ea3cd65 // fmls v5.4s, v11.4s, v3.4s
-	WORD $0x6e22dd06 // fmul v6.4s, v8.4s, v2.4s
-	WORD $0x6e23dd27 // fmul v7.4s, v9.4s, v3.4s
-	WORD $0x4e20cd46 // fmla v6.4s, v10.4s, v0.4s
-	WORD $0x4e21cd67 // fmla v7.4s, v11.4s, v1.4s
+	WORD $0x4ea5cd63 // fmls v3.4s, v11.4s, v5.4s
+	WORD $0x4ea6cd84 // fmls v4.4s, v12.4s, v6.4s
+	WORD $0x6ea0f869 // fneg v9.4s, v3.4s
+	WORD $0x6ea0f88a // fneg v10.4s, v4.4s
+	WORD $0xad002909 // stp q9, q10, [x8, #0]
+	WORD $0x4ea7cd61 // fmls v1.4s, v11.4s, v7.4s
+	WORD $0x4ea8cd82 // fmls v2.4s, v12.4s, v8.4s
+	WORD $0x6ea0f829 // fneg v9.4s, v1.4s
+	WORD $0x6ea0f84a // fneg v10.4s, v2.4s
+	WORD $0xad0028e9 // stp q9, q10, [x7, #0]
 	ADD R1, R8, R7
-	WORD $0xad0014e4 // stp q4, q5, [x7, #0]
 	ADD R5, R7, R8
-	WORD $0xad001d06 // stp q6, q7, [x8, #0]
-	WORD $0x6e20dc88 // fmul v8.4s, v4.4s, v0.4s
-	WORD $0x6e21dca9 // fmul v9.4s, v5.4s, v1.4s
-	WORD $0x4ea2ccc8 // fmls v8.4s, v6.4s, v2.4s
-	WORD $0x4ea3cce9 // fmls v9.4s, v7.4s, v3.4s
-	WORD $0x6e22dc8a // fmul v10.4s, v4.4s, v2.4s
-	WORD $0x6e23dcab // fmul v11.4s, v5.4s, v3.4s
-	WORD $0x4e20ccca // fmla v10.4s, v6.4s, v0.4s
-	WORD $0x4e21cceb // fmla v11.4s, v7.4s, v1.4s
-	ADD R1, R7, R8
-	WORD $0xad002508 // stp q8, q9, [x8, #0]
-	ADD R5, R8, R7
-	WORD $0xad002cea // stp q10, q11, [x7, #0]
-	WORD $0x6e20dd04 // fmul v4.4s, v8.4s, v0.4s
-	WORD $0x6e21dd25 // fmul v5.4s, v9.4s, v1.4s
-	WORD $0x4ea2cd44 // fmls v4.4s, v10.4s, v2.4s
-	WORD $0x4ea3cd65 // fmls v5.4s, v11.4s, v3.4s
-	WORD $0x6e22dd06 // fmul v6.4s, v8.4s, v2.4s
-	WORD $0x6e23dd27 // fmul v7.4s, v9.4s, v3.4s
-	WORD $0x4e20cd46 // fmla v6.4s, v10.4s, v0.4s
+	WORD $0x4e23cd65 // fmla v5.4s, v11.4s, v3.4s
+	WORD $0x4e24cd86 // fmla v6.4s, v12.4s, v4.4s
+	WORD $0x6ea0f8a9 // fneg v9.4s, v5.4s
+	WORD $0x6ea0f8ca // fneg v10.4s, v6.4s
+	WORD $0xad0028e9 // stp q9, q10, [x7, #0]
 	WORD $0x4e21cd67 // fmla v7.4s, v11.4s, v1.4s
-	ADD R1, R8, R7
-	WORD $0xad0014e4 // stp q4, q5, [x7, #0]
-	ADD R5, R7, R8
-	WORD $0xad001d06 // stp q6, q7, [x8, #0]
-	WORD $0x6e20dc88 // fmul v8.4s, v4.4s, v0.4s
-	WORD $0x6e21dca9 // fmul v9.4s, v5.4s, v1.4s
-	WORD $0x4ea2ccc8 // fmls v8.4s, v6.4s, v2.4s
-	WORD $0x4ea3cce9 // fmls v9.4s, v7.4s, v3.4s
-	WORD $0x6e22dc8a // fmul v10.4s, v4.4s, v2.4s
-	WORD $0x6e23dcab // fmul v11.4s, v5.4s, v3.4s
-	WORD $0x4e20ccca // fmla v10.4s, v6.4s, v0.4s
-	WORD $0x4e21cceb // fmla v11.4s, v7.4s, v1.4s
+	WORD $0x4e22cd88 // fmla v8.4s, v12.4s, v2.4s
+	WORD $0x6ea0f8e9 // fneg v9.4s, v7.4s
+	WORD $0x6ea0f90a // fneg v10.4s, v8.4s
+	WORD $0xad002909 // stp q9, q10, [x8, #0]
 	ADD R1, R7, R8
-	WORD $0xad002508 // stp q8, q9, [x8, #0]
 	ADD R5, R8, R7
-	WORD $0xad002cea // stp q10, q11, [x7, #0]
+	WORD $0x4ea5cd63 // fmls v3.4s, v11.4s, v5.4s
+	WORD $0x4ea6cd84 // fmls v4.4s, v12.4s, v6.4s
+	WORD $0xad001103 // stp q3, q4, [x8, #0]
+	WORD $0x4ea7cd61 // fmls v1.4s, v11.4s, v7.4s
+	WORD $0x4ea8cd82 // fmls v2.4s, v12.4s, v8.4s
+	WORD $0xad0008e1 // stp q1, q2, [x7, #0]
+	ADD R1, R8, R7
+	ADD R5, R7, R8
+	WORD $0x4e23cd65 // fmla v5.4s, v11.4s, v3.4s
+	WORD $0x4e24cd86 // fmla v6.4s, v12.4s, v4.4s
+	WORD $0xad0018e5 // stp q5, q6, [x7, #0]
+	WORD $0x4e21cd67 // fmla v7.4s, v11.4s, v1.4s
+	WORD $0x4e22cd88 // fmla v8.4s, v12.4s, v2.4s
+	WORD $0xad002107 // stp q7, q8, [x8, #0]
+	ADD R1, R7, R8
+	ADD R5, R8, R7
+	WORD $0x4ea5cd63 // fmls v3.4s, v11.4s, v5.4s
+	WORD $0x4ea6cd84 // fmls v4.4s, v12.4s, v6.4s
+	WORD $0x6ea0f865 // fneg v5.4s, v3.4s
+	WORD $0x6ea0f886 // fneg v6.4s, v4.4s
+	WORD $0xad001905 // stp q5, q6, [x8, #0]
+	WORD $0x4ea7cd61 // fmls v1.4s, v11.4s, v7.4s
+	WORD $0x4ea8cd82 // fmls v2.4s, v12.4s, v8.4s
+	WORD $0x6ea0f823 // fneg v3.4s, v1.4s
+	WORD $0x6ea0f844 // fneg v4.4s, v2.4s
+	WORD $0xad0010e3 // stp q3, q4, [x7, #0]
 	ADD $32, R0
 	ADD $32, R2
 	ADD $32, R3
@@ -368,7 +361,7 @@ TEXT ·likenVector(SB), NOSPLIT, $0-40
 	WORD $0x3dc01c67 // ldr q7, [x3, #112]
 	WORD $0x6f00e408 // movi v8.2d, #0
 	WORD $0x6f00e409 // movi v9.2d, #0
-	WORD $0x3dc00a6a // ldr q10, [x19, #32]
+	WORD $0x3dc0226a // ldr q10, [x19, #128]
 	MOVD cells+32(FP), R3
 loop1:
 	WORD $0x3dc0002b // ldr q11, [x1, #0]
@@ -399,21 +392,11 @@ loop1:
 	WORD $0x6e2ed5ce // faddp v14.4s, v14.4s, v14.4s
 	WORD $0x6e2ed5ce // faddp v14.4s, v14.4s, v14.4s
 	WORD $0x4e2ad5cb // fadd v11.4s, v14.4s, v10.4s
-	WORD $0x4e2ad5cc // fadd v12.4s, v14.4s, v10.4s
-	WORD $0x4ea1d96d // frecpe v13.4s, v11.4s
-	WORD $0x4ea1d98e // frecpe v14.4s, v12.4s
-	WORD $0x4e2bfdaf // frecps v15.4s, v13.4s, v11.4s
-	WORD $0x4e2cfdd0 // frecps v16.4s, v14.4s, v12.4s
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e2bfe2d // frecps v13.4s, v17.4s, v11.4s
-	WORD $0x4e2cfe4e // frecps v14.4s, v18.4s, v12.4s
-	WORD $0x6e2dde2b // fmul v11.4s, v17.4s, v13.4s
-	WORD $0x6e2ede4c // fmul v12.4s, v18.4s, v14.4s
-	WORD $0x6e2bdd4d // fmul v13.4s, v10.4s, v11.4s
-	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
-	WORD $0x4e2dcd48 // fmla v8.4s, v10.4s, v13.4s
-	WORD $0x4e2ecd49 // fmla v9.4s, v10.4s, v14.4s
+	WORD $0x4ea1d96c // frecpe v12.4s, v11.4s
+	WORD $0x4e2bfd8d // frecps v13.4s, v12.4s, v11.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x4e2bfd8d // frecps v13.4s, v12.4s, v11.4s
+	WORD $0x4e2dcd88 // fmla v8.4s, v12.4s, v13.4s
 	ADD $64, R1
 	ADD $64, R2
 	SUBS $1, R3
@@ -434,7 +417,7 @@ loop1:
 	WORD $0x3dc00402 // ldr q2, [x0, #16]
 	WORD $0x6e20dc23 // fmul v3.4s, v1.4s, v0.4s
 	WORD $0x6e20dc44 // fmul v4.4s, v2.4s, v0.4s
-	WORD $0x3dc02261 // ldr q1, [x19, #128]
+	WORD $0x3dc02a61 // ldr q1, [x19, #160]
 	WORD $0x4e21f462 // fmax v2.4s, v3.4s, v1.4s
 	WORD $0x4e21f485 // fmax v5.4s, v4.4s, v1.4s
 	WORD $0x6ea1d841 // frsqrte v1.4s, v2.4s
@@ -495,10 +478,10 @@ DATA constants<>+0(SB)/8, $0x358637bd358637bd
 DATA constants<>+8(SB)/8, $0x358637bd358637bd
 DATA constants<>+16(SB)/8, $0x358637bd358637bd
 DATA constants<>+24(SB)/8, $0x358637bd358637bd
-DATA constants<>+32(SB)/8, $0x3f8000003f800000
-DATA constants<>+40(SB)/8, $0x3f8000003f800000
-DATA constants<>+48(SB)/8, $0x3f8000003f800000
-DATA constants<>+56(SB)/8, $0x3f8000003f800000
+DATA constants<>+32(SB)/8, $0x8000000080000000
+DATA constants<>+40(SB)/8, $0x8000000080000000
+DATA constants<>+48(SB)/8, $0x8000000080000000
+DATA constants<>+56(SB)/8, $0x8000000080000000
 DATA constants<>+64(SB)/8, $0x3f80000000000000
 DATA constants<>+72(SB)/8, $0x3f8000003f800000
 DATA constants<>+80(SB)/8, $0x3f8000003f800000
@@ -507,8 +490,12 @@ DATA constants<>+96(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+104(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+112(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+120(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+128(SB)/8, $0x2b8cbccc2b8cbccc
-DATA constants<>+136(SB)/8, $0x2b8cbccc2b8cbccc
-DATA constants<>+144(SB)/8, $0x2b8cbccc2b8cbccc
-DATA constants<>+152(SB)/8, $0x2b8cbccc2b8cbccc
-GLOBL constants<>(SB), RODATA|NOPTR, $160
+DATA constants<>+128(SB)/8, $0x3f8000003f800000
+DATA constants<>+136(SB)/8, $0x3f8000003f800000
+DATA constants<>+144(SB)/8, $0x3f8000003f800000
+DATA constants<>+152(SB)/8, $0x3f8000003f800000
+DATA constants<>+160(SB)/8, $0x2b8cbccc2b8cbccc
+DATA constants<>+168(SB)/8, $0x2b8cbccc2b8cbccc
+DATA constants<>+176(SB)/8, $0x2b8cbccc2b8cbccc
+DATA constants<>+184(SB)/8, $0x2b8cbccc2b8cbccc
+GLOBL constants<>(SB), RODATA|NOPTR, $192

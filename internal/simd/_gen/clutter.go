@@ -1,5 +1,7 @@
 package main
 
+import "fmt"
+
 func init() {
 	groups["clutter_kernels"] = func(add adder) {
 		add("harmonicsVector", harmonics)
@@ -24,27 +26,47 @@ func (k *kernel) root(x *value) *value {
 	return k.sqrt(x)
 }
 
+func (k *kernel) oneOverRoot(x *value) *value {
+	if k.target.neon {
+		return k.inverseRoot(x)
+	}
+	return k.overRoot(k.float(1), x)
+}
+
+func (k *kernel) negate(x *value) *value {
+	return k.unary(fmt.Sprintf("VXORPS constants<>+%d(SB),", k.data.offset(uint32(1<<31))), "fneg", x)
+}
+
 func harmonics(k *kernel) {
 	out, plane := k.arg("out", "*float32")(), k.arg("plane", "int")()
 	up, middle, down := k.arg("up", "*float32")(), k.arg("middle", "*float32")(), k.arg("down", "*float32")()
-	half := k.clone(plane)
+	half, least := k.clone(plane), k.float(1e-6)
 	for range 3 {
 		k.addTo(half, half)
 	}
 	k.repeat(k.arg("blocks", "int")(), func() {
 		gx, gy := k.sub(k.load(middle, 4), k.load(middle, -4)), k.sub(k.load(down, 0), k.load(up, 0))
-		power := k.add(k.addProduct(k.mul(gx, gx), gy, gy), k.float(1e-6))
-		inverse := k.overRoot(k.float(1), power)
+		square := k.addProduct(k.mul(gx, gx), gy, gy)
+		power := k.add(square, least)
+		inverse := k.oneOverRoot(power)
 		k.store(k.mul(power, inverse), out, 0)
-		cos, sin := k.mul(gx, inverse), k.mul(gy, inverse)
-		re, im, at := gx, gy, out
+		// Chebyshev's recurrence, z[n+1] = 2·cos·z[n] - z[n-1], takes one multiply-add in place, if orders 2, 3 and 6 are held negated.
+		twiceCos, at := k.mul(k.add(gx, gx), inverse), out
+		z := [2][2]*value{{k.mul(square, inverse), k.zero()}, {gx, gy}}
 		for order := 1; order <= 6; order++ {
-			if order > 1 {
-				re, im = k.subProduct(k.mul(re, cos), im, sin), k.addProduct(k.mul(re, sin), im, cos)
-			}
 			at = k.plus(at, plane)
-			k.store(re, at, 0)
-			k.store(im, k.plus(at, half), 0)
+			for part, to := range []*value{at, k.plus(at, half)} {
+				x := z[order%2][part]
+				if order%2 == 0 {
+					k.subProduct(x, twiceCos, z[1][part])
+				} else if order > 1 {
+					k.addProduct(x, twiceCos, z[0][part])
+				}
+				if order%4 >= 2 {
+					x = k.negate(x)
+				}
+				k.store(x, to, 0)
+			}
 		}
 		k.advance(32, out, up, middle, down)
 	})
@@ -117,7 +139,11 @@ func liken(k *kernel) {
 			return k.mul(k.sub(k.sub(k.load(a, 32*half), k.load(b, 32*half)), shifts[half]), scales[half])
 		}
 		first, second := gap(0), gap(1)
-		k.addProduct(sum, one, k.div(one, k.add(k.total(k.addProduct(k.mul(first, first), second, second)), one)))
+		// Every lane holds the same, so NEON takes the reciprocal in one register, and only the sum's first half counts.
+		k.emit("VADDPS $2, $1, $3; VDIVPS $3, $2, $4; VADDPS $4, $0, $0",
+			"fadd $3.4s, $1.4s, $2.4s; frecpe $4.4s, $3.4s; frecps $5.4s, $4.4s, $3.4s; fmul $4.4s, $4.4s, $5.4s;"+
+				"frecps $5.4s, $4.4s, $3.4s; fmla $0.4s, $4.4s, $5.4s",
+			sum, k.total(k.addProduct(k.mul(first, first), second, second)), one, k.fresh(repeated), k.fresh(repeated), k.fresh(repeated))
 		k.advance(cellBytes, a, b)
 	})
 	k.store(sum, out, 0)
