@@ -170,3 +170,28 @@ func FuzzEdits(f *testing.F) {
 		}
 	})
 }
+
+func TestAHierarchyFollowsTheEdits(t *testing.T) {
+	links := []infer.Link{{Parent: "ware", Child: "cup"}, {Parent: "ware", Child: "tall"}, {Parent: "tall", Child: "mug"}, {Parent: "ware", Child: "typo"}}
+	for edits, want := range map[string]string{
+		"":                    "ware>cup ware>tall tall>mug ware>typo",
+		"classes: {mug: jug}": "ware>cup ware>tall tall>jug ware>typo",
+		"classes: {mug: cup}": "ware>cup ware>typo",
+		"leave_out: [mug/1]":  "ware>cup ware>typo",
+	} {
+		dir := editedFolder(t, "format: 1\n"+edits)
+		objects, _ := Scan(dir, Options{})
+		var classes []string
+		for _, o := range objects {
+			classes = append(classes, o.Class)
+		}
+		got, err := followEdits(links, classes, dir)
+		var pairs []string
+		for _, l := range got {
+			pairs = append(pairs, l.Parent+">"+l.Child)
+		}
+		if text := strings.Join(pairs, " "); text != want || err != nil {
+			t.Errorf("%q gives %s, %v", edits, text, err)
+		}
+	}
+}
