@@ -29,6 +29,11 @@ type calibrateCmd struct {
 }
 
 func (c *calibrateCmd) Validate() error {
+	if len(c.Sources) > 1 {
+		return errors.New("each camera needs a calibration of its own; give one --source at a time")
+	} else if len(c.Sources) == 1 {
+		c.Source = c.Sources[0]
+	}
 	if printing, measuring := c.Board != "", c.Source != "" && c.Output != ""; printing == measuring {
 		return errors.New("give --board FILE.svg to get the board, and then --source PHOTO_OR_CAMERA -o FILE.json to measure it")
 	}

@@ -23,17 +23,25 @@ func (c *checkCmd) Run(ctx context.Context, parsed *kong.Context) error {
 	if err := c.Complete(parsed); err != nil {
 		return err
 	}
-	_, err := prepare(&c.Settings, "")
-	if !capture.IsLive(c.Source) {
-		source, openErr := capture.Open(ctx, c.Source, c.Options())
-		if openErr == nil {
-			openErr = source.Close()
-		}
-		err = errors.Join(err, openErr)
+	var problems []error
+	for _, s := range c.Stations() {
+		problems = append(problems, s.About(checkStation(ctx, s)))
 	}
-	if err != nil {
+	if err := errors.Join(problems...); err != nil {
 		return err
 	}
-	_, err = fmt.Print("ok\n", c.Summary())
+	_, err := fmt.Print("ok\n", c.Summary())
 	return err
+}
+
+func checkStation(ctx context.Context, s *config.Settings) error {
+	_, err := prepare(s, "")
+	if capture.IsLive(s.Source) {
+		return err
+	}
+	source, openErr := capture.Open(ctx, s.Source, s.Options())
+	if openErr == nil {
+		openErr = source.Close()
+	}
+	return errors.Join(err, openErr)
 }

@@ -215,10 +215,79 @@ func TestExamplesLoad(t *testing.T) {
 
 func FuzzFile(f *testing.F) {
 	f.Add(sample)
+	f.Add(cell)
 	f.Add("programs: &a {x: *a}\nregion: &b [*b]")
 	f.Fuzz(func(t *testing.T, text string) {
-		if s, err := load(t, t.TempDir(), text); err == nil && (s.Source == "" || !strings.Contains(s.Summary(), "(first)")) {
+		if s, err := load(t, t.TempDir(), text); err == nil && (s.Stations()[0].Source == "" || !strings.Contains(s.Summary(), "(first)")) {
 			t.Errorf("accepted %+v", s)
 		}
 	})
+}
+
+const cell = `model: /m
+station: cell
+expect: nut
+programs:
+  bolts: {expect: bolt}
+cameras:
+  - source: 0
+    station: left
+    region: [1, 2, 3, 4]
+  - source: rtsp://camera
+    line: x=5
+    programs: {gears: {model: /g}}
+    program: gears
+`
+
+func TestCamerasInheritFromTheTopAndNotFromEachOther(t *testing.T) {
+	s, err := load(t, t.TempDir(), cell, "--station=bay", "--mode=trigger")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := `station left
+source 0, camera delay 100ms
+program (none): model /m, region 1,2,3,4, expects ["nut"], triggers only (first)
+program bolts: model /m, region 1,2,3,4, expects ["bolt"], triggers only
+
+station bay-2
+source rtsp://camera, camera delay 500ms
+program (none): model /m, expects ["nut"], line x=5, triggers only
+program gears: model /g, expects ["nut"], line x=5, triggers only (first)
+`
+	if got := s.Summary(); got != want {
+		t.Errorf("the summary is\n%swant\n%s", got, want)
+	}
+}
+
+func TestMistakesAmongCameras(t *testing.T) {
+	for text, want := range map[string]string{
+		"  - {source: 1, hold: 5}":                   "line 14: hold:",
+		"  - {source: 1, broker: embedded}":          "line 14: broker is the same for all cameras",
+		"  - {source: 1, cameras: []}":               `line 14: unknown key "cameras"`,
+		"  - {source: 1, program: gears}":            `line 14: program: "gears" is not under programs`,
+		"  - {source: 1, station: cell-2}":           "line 14: camera cell-2: an earlier camera has this name",
+		"  - source: 0":                              "line 14: camera cell-3: camera left reads 0 already",
+		"  - source: [1, 2]":                         "line 14: a camera has one source",
+		"  - station: right":                         "line 14: camera right: no source",
+		"  - 1":                                      "line 14: expected `key: value`",
+		"source: 1":                                  "line 7: each camera has its own source",
+		strings.Repeat("  - source: rtsp://c\n", 15): "line 28: one daemon takes at most 16 cameras",
+	} {
+		if _, err := load(t, t.TempDir(), cell+text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q gives %v, want %q", text, err, want)
+		}
+	}
+	for args, want := range map[string]string{
+		"--source=0 --expect=nut --source=1 --expect=bolt": "--expect is repeated",
+		"--source=0 --source=1 --station=a --station=b":    "--station is repeated",
+		"--source=- --source=-":                            "only one can",
+		strings.Repeat("--source=rtsp://c ", 17):           "at most 16",
+	} {
+		if _, err := parse(strings.Fields("--model=m " + args)...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60q gives %v, want %q", args, err, want)
+		}
+	}
+	if _, err := parse("--model=m", "--source=0", "--source=1", "--expect=nut", "--expect=bolt"); err != nil {
+		t.Error(err)
+	}
 }

@@ -31,55 +31,85 @@ func (s *Settings) Complete(parsed *kong.Context) error {
 	if err := s.Read(parsed); err != nil {
 		return err
 	}
-	return s.check()
+	if len(s.Cameras) > 1 {
+		if err := checkRepeats(parsed); err != nil {
+			return err
+		}
+	}
+	return s.checkCameras()
 }
 
 // Read is Complete without the check that nothing is missing.
 func (s *Settings) Read(parsed *kong.Context) error {
+	defer s.splitSources()
 	if s.Config == "" {
 		return nil
 	}
-	given := map[string]bool{}
+	f := file{path: s.Config, given: map[string]bool{}, refused: map[string]bool{}}
+	f.flags = slices.DeleteFunc(slices.Clone(parsed.Selected().Flags), func(flag *kong.Flag) bool { return flag.Name == "config" })
 	for _, step := range parsed.Path {
 		if step.Flag != nil {
-			given[step.Flag.Name] = true
+			f.given[step.Flag.Name] = true
 		}
 	}
-	f := file{path: s.Config}
-	return f.fill(s, parsed.Selected().Flags, given)
+	return f.fill(s)
 }
 
 // file reads YAML into flags, so that a value means the same in both places.
 type file struct {
 	path     string
+	flags    []*kong.Flag
+	given    map[string]bool // on the command line
 	problems []error
+	refused  map[string]bool
 }
 
-func (f *file) fill(s *Settings, flags []*kong.Flag, given map[string]bool) error {
+// section is what the top of the file, or a camera, holds besides flags.
+type section struct{ programs, chosen, cameras *yaml.Node }
+
+func (f *file) fill(s *Settings) error {
 	root, err := f.parse()
 	if err != nil {
 		return fmt.Errorf("config %s: %w", f.path, err)
 	}
-	flags = slices.DeleteFunc(slices.Clone(flags), func(flag *kong.Flag) bool { return flag.Name == "config" })
-	var programs, chosen *yaml.Node
-	for key, value := range f.entries(root) {
-		switch keyName(key) {
-		case programsKey:
-			programs = value
-			continue
-		case "program":
-			chosen = value
-		}
-		f.set(flags, key, value, given)
-	}
-	s.Named = map[string]Program{}
-	for name, settings := range f.entries(programs) {
-		s.Named[name.Value] = f.program(s.Own, settings)
-	}
-	if _, ok := s.Named[s.Program]; !ok && s.Program != "" && !given["program"] {
-		f.refuse(chosen, "program: %q is not under %s", s.Program, programsKey)
+	if top := f.section(root, false); top.cameras != nil {
+		f.programs(s, section{programs: top.programs}) // for their mistakes, should no camera use them
+		f.cameras(s, top.cameras, top)
+	} else {
+		f.programs(s, top)
 	}
 	return errors.Join(f.problems...)
+}
+
+// section applies a mapping's flags, and returns the rest.
+func (f *file) section(mapping *yaml.Node, ofCamera bool) (rest section) {
+	for key, value := range f.entries(mapping) {
+		switch name := keyName(key); {
+		case name == programsKey:
+			rest.programs = value
+		case name == camerasKey && !ofCamera:
+			rest.cameras = value
+		case ofCamera && slices.ContainsFunc(f.flags, func(flag *kong.Flag) bool { return flag.Name == name && ofDaemon(flag) }):
+			f.refuse(key, "%s is the same for all cameras; move it to the top of the file", key.Value)
+		default:
+			if name == "program" {
+				rest.chosen = value
+			}
+			f.set(f.flags, key, value, f.given)
+		}
+	}
+	return rest
+}
+
+// programs reads the named programs, once the settings that they start from are known.
+func (f *file) programs(s *Settings, from section) {
+	s.Named = map[string]Program{}
+	for name, settings := range f.entries(from.programs) {
+		s.Named[name.Value] = f.program(s.Own, settings)
+	}
+	if _, ok := s.Named[s.Program]; !ok && s.Program != "" && from.chosen != nil && !f.given["program"] {
+		f.refuse(from.chosen, "program: %q is not under %s", s.Program, programsKey)
+	}
 }
 
 func (f *file) parse() (*yaml.Node, error) {
@@ -219,8 +249,11 @@ func (f *file) decode(flag *kong.Flag, item *yaml.Node, target reflect.Value) er
 	return flag.Parse(kong.ScanAsType(kong.FlagValueToken, text), target)
 }
 
+// refuse notes a mistake once, however many cameras inherit it.
 func (f *file) refuse(at *yaml.Node, format string, args ...any) {
-	f.problems = append(f.problems, fmt.Errorf("%s: line %d: %s", f.path, at.Line, fmt.Sprintf(format, args...)))
+	if problem := fmt.Sprintf("%s: line %d: %s", f.path, at.Line, fmt.Sprintf(format, args...)); !f.refused[problem] {
+		f.refused[problem], f.problems = true, append(f.problems, errors.New(problem))
+	}
 }
 
 // keyName returns the flag that a key stands for, however it is capitalised or joined.

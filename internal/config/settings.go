@@ -39,7 +39,7 @@ type Program struct {
 
 // Camera holds the settings of a source.
 type Camera struct {
-	Source       string         `placeholder:"SOURCE" help:"A camera index or device, an RTSP or HTTP URL, a GStreamer pipeline, a video, a folder, or - for a pipe."`
+	Sources      []string       `name:"source" sep:"none" placeholder:"SOURCE" help:"A camera index or device, an RTSP or HTTP URL, a GStreamer pipeline, a video, a folder, or - for a pipe. edge run takes several."`
 	Size         Size           `placeholder:"WxH" help:"The frame size to ask of a local camera, or that of --raw."`
 	Raw          capture.Pixels `placeholder:"bgr|grey" help:"The pipe or file holds bare pixels of this kind, and not Y4M."`
 	FPS          Positive       `name:"fps" placeholder:"N" help:"The frame rate to ask of a local camera, or that of a folder (default 30)."`
@@ -48,6 +48,9 @@ type Camera struct {
 	WhiteBalance *float64       `placeholder:"N" help:"Lock its white balance (USB: in kelvins)."`
 	Focus        *float64       `placeholder:"N" help:"Lock its focus."`
 	Fast         bool           `negatable:"" help:"Play a file or a pipe flat out, dropping nothing."`
+
+	// Source is the one source, once the settings are read. It is empty if there are several.
+	Source string `kong:"-"`
 }
 
 // Options returns the settings as package capture takes them.
@@ -112,6 +115,10 @@ type Settings struct {
 
 	// Named holds the programs, which only the file can define.
 	Named map[string]Program `kong:"-"`
+	// Cameras holds the settings of each camera, if they are listed or there are several sources.
+	Cameras []*Settings `kong:"-"`
+
+	place string // of one of several cameras, for errors
 }
 
 // check reports what is missing, or wrong in how the settings combine.

@@ -10,8 +10,16 @@ import (
 	"turnsight/internal/station"
 )
 
-// Summary says in a few lines what a station would do. It holds no secret.
+// Summary says in a few lines what each station would do. It holds no secret.
 func (s *Settings) Summary() string {
+	var all []string
+	for _, camera := range s.Stations() {
+		all = append(all, camera.summary())
+	}
+	return strings.Join(all, "\n")
+}
+
+func (s *Settings) summary() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "station %s\nsource %s, camera delay %v\n", s.Publishing().Station, capture.Redact(s.Source), s.Delay())
 	programs := s.Programs()

@@ -50,6 +50,7 @@ type Panel struct {
 	Station *station.Station
 
 	options   Options
+	group     []*Panel // the daemon's panels, if it has several cameras
 	feed      *live.Feed
 	portraits history.Portraits
 	history   *history.History

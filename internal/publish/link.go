@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -79,12 +80,10 @@ func (l *link) open() (err error) {
 	}
 	address := l.options.Broker
 	if embedded.Named(address.URL) {
-		port, _ := embedded.Port(address.URL) // Check has seen it
-		if l.embedded, err = embedded.Start(port); err != nil {
+		if l.embedded, err = Embed(address.URL, l.log); err != nil {
 			return err
 		}
 		address.URL = l.embedded.URL
-		l.log.Info("the embedded broker is listening", "url", address.URL)
 	}
 	if l.dialer, err = broker.NewDialer(address); err != nil {
 		return err
@@ -112,6 +111,20 @@ func (l *link) open() (err error) {
 		l.log.Warn("the broker has not answered yet; check its address", "url", l.URL())
 	}
 	return nil
+}
+
+// Embed starts the broker that "embedded" or "embedded:PORT" names. Open does
+// that by itself, so this is for publishers that share one.
+func Embed(name string, log *slog.Logger) (*embedded.Broker, error) {
+	port, err := embedded.Port(name)
+	if err != nil {
+		return nil, err
+	}
+	b, err := embedded.Start(port)
+	if err == nil {
+		log.Info("the embedded broker is listening", "url", b.URL)
+	}
+	return b, err
 }
 
 func (l *link) openOutbox() (err error) {

@@ -104,6 +104,9 @@ func (p *Publisher) Recall() (note []byte, restarted bool) {
 	return []byte(p.link.past.Note), !p.link.past.Mark.IsZero()
 }
 
+// HasBroker reports whether anything but decisions goes anywhere.
+func (p *Publisher) HasBroker() bool { return p.link != nil }
+
 // Frame publishes f, unless the broker is absent or behind.
 func (p *Publisher) Frame(f Frame) {
 	if p.link == nil {

@@ -17,6 +17,8 @@ type Model struct {
 	Recogniser
 	Hash    string
 	Classes []string
+	// InClutter says that it finds taught objects on any backdrop, and sees no others.
+	InClutter bool
 	// Path is the file that it was read from, and Origin is how it came to the station. The Library sets both.
 	Path   string
 	Origin Origin

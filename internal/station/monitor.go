@@ -1,9 +1,9 @@
 package station
 
 import (
-	"cmp"
 	"encoding/json"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"turnsight/capture"
 	"turnsight/internal/publish"
 )
 
@@ -29,24 +30,44 @@ type Status struct {
 	FPS         float64 `json:"fps"`
 	Slow        bool    `json:"slow"`
 	Drops       uint64  `json:"drops"`
+	// Ended says that the station has stopped, as at the end of a file.
+	Ended bool `json:"ended,omitempty"`
 	publish.Delivery
 }
 
-// monitor shows the loop to systemd, to probes and to Prometheus. Only the loop
-// feeds it, so a loop that hangs shows as hung.
-type monitor struct {
+// Monitor shows a daemon's stations to systemd, to probes and to Prometheus.
+// Only their loops feed it, so a loop that hangs shows as hung.
+type Monitor struct {
+	registry *prometheus.Registry
+	several  bool
+	meters   []*meter // All are added before any station runs.
+}
+
+// NewMonitor returns a Monitor. With several, it tells the stations apart by name.
+func NewMonitor(several bool) *Monitor {
+	m := &Monitor{registry: prometheus.NewRegistry(), several: several}
+	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return m
+}
+
+// meter is one station's part of a Monitor.
+type meter struct {
+	station   string
 	last      atomic.Pointer[Status]
-	registry  *prometheus.Registry
 	frames    prometheus.Histogram
 	decisions *prometheus.CounterVec
 	blind     prometheus.Counter
 }
 
-func newMonitor() *monitor {
-	m := &monitor{registry: prometheus.NewRegistry()}
-	m.last.Store(&Status{})
-	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	add := promauto.With(prometheus.WrapRegistererWithPrefix("turnsight_", m.registry))
+func (monitor *Monitor) add(station string) *meter {
+	m := &meter{station: station}
+	m.last.Store(&Status{at: time.Now(), Camera: string(capture.Starting)})
+	monitor.meters = append(monitor.meters, m)
+	registerer := prometheus.WrapRegistererWithPrefix("turnsight_", monitor.registry)
+	if monitor.several {
+		registerer = prometheus.WrapRegistererWith(prometheus.Labels{"station": station}, registerer)
+	}
+	add := promauto.With(registerer)
 	m.frames = add.NewHistogram(prometheus.HistogramOpts{
 		Name: "frame_seconds", Help: "Time from a frame's arrival until its messages are queued.",
 		Buckets: prometheus.ExponentialBuckets(0.000125, 2, 13),
@@ -71,32 +92,65 @@ func newMonitor() *monitor {
 	return m
 }
 
-func (m *monitor) report(s Status) {
-	m.last.Store(&s)
-	// A restart would not bring a camera back, so the watchdog is fed without one.
-	m.notify(daemon.SdNotifyWatchdog + "\nSTATUS=camera " + cmp.Or(s.Camera, "starting"))
-}
-
-func (m *monitor) status() Status {
+func (m *meter) status() Status {
 	s := *m.last.Load()
-	s.Ready = s.Ready && time.Since(s.at) < stuckAfter
+	s.Ready = s.Ready && !s.hung()
 	return s
 }
 
+func (s *Status) hung() bool { return !s.Ended && time.Since(s.at) >= stuckAfter }
+
+// report takes one station's status, and tells systemd of all. A restart would not bring a camera
+// back, so the watchdog is fed without one. It would bring back a loop that hangs, so then it is not.
+func (monitor *Monitor) report(from *meter, s Status) {
+	from.last.Store(&s)
+	var cameras []string
+	state := daemon.SdNotifyStopping
+	for _, m := range monitor.meters {
+		last := m.last.Load()
+		if last.hung() {
+			return
+		} else if !last.Ended {
+			state = daemon.SdNotifyWatchdog
+		}
+		if monitor.several {
+			cameras = append(cameras, m.station+" "+last.Camera)
+		} else {
+			cameras = append(cameras, "camera "+last.Camera)
+		}
+	}
+	notify(state + "\nSTATUS=" + strings.Join(cameras, ", "))
+}
+
 // notify does nothing unless systemd listens. If it fails, systemd's own timeouts say so.
-func (*monitor) notify(state string) { _, _ = daemon.SdNotify(false, state) }
+func notify(state string) { _, _ = daemon.SdNotify(false, state) }
 
 // Handler serves /healthz and /metrics.
-func (s *Station) Handler() http.Handler {
+func (monitor *Monitor) Handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(s.monitor.registry, promhttp.HandlerOpts{}))
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		now := s.monitor.status()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(monitor.registry, promhttp.HandlerOpts{}))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
+		body, code := monitor.health(r.URL.Query().Get("station"))
 		w.Header().Set("Content-Type", "application/json")
-		if !now.Ready {
-			w.WriteHeader(http.StatusServiceUnavailable)
-		}
-		_ = json.NewEncoder(w).Encode(now) // the probe has hung up
+		w.WriteHeader(code)
+		_ = json.NewEncoder(w).Encode(body) // the probe has hung up
 	})
 	return mux
+}
+
+// health returns the named station's status, or else that of all.
+func (monitor *Monitor) health(station string) (body any, code int) {
+	codes := map[bool]int{true: http.StatusOK, false: http.StatusServiceUnavailable}
+	all, ready := map[string]Status{}, true
+	for _, m := range monitor.meters {
+		now := m.status()
+		if m.station == station || !monitor.several {
+			return now, codes[now.Ready]
+		}
+		all[m.station], ready = now, ready && now.Ready
+	}
+	if station != "" {
+		return map[string]string{"error": "no camera has that station name; /healthz lists them"}, http.StatusNotFound
+	}
+	return map[string]any{"ready": ready, "stations": all}, codes[ready]
 }

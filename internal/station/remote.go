@@ -36,7 +36,7 @@ type Setup struct {
 func (s *Station) Setup() Setup { return *s.setup.Load() }
 
 // Status returns the loop's last report.
-func (s *Station) Status() Status { return s.monitor.status() }
+func (s *Station) Status() Status { return s.meter.status() }
 
 // Programs lists the programs that can be switched to.
 func (l *Library) Programs() []string {

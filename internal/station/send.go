@@ -37,12 +37,14 @@ func (s *Station) sendFrame() {
 		if advice := objects[i].Reason.Advice(); advice != "" {
 			s.advise(advice)
 		}
-		if !objects[i].Outside {
+		if !objects[i].Outside && s.Publisher.HasBroker() {
 			s.objects = append(s.objects, tracked(&objects[i]))
 		}
 	}
-	s.Publisher.Frame(publish.Frame{Capture: s.capture(s.frame), Objects: s.objects})
-	s.monitor.frames.Observe(time.Since(s.arrived).Seconds())
+	if s.Publisher.HasBroker() { // Only a message allocates.
+		s.Publisher.Frame(publish.Frame{Capture: s.capture(s.frame), Objects: s.objects})
+	}
+	s.meter.frames.Observe(time.Since(s.arrived).Seconds())
 }
 
 func (s *Station) sendDecisions(decisions []track.Decision) {
@@ -89,7 +91,7 @@ func (s *Station) send(d publish.Decision) {
 	d.Program = s.program.Name
 	s.Publisher.Decision(d)
 	if !d.Repeat {
-		s.monitor.decisions.WithLabelValues(d.Name(), string(d.Verdict)).Inc()
+		s.meter.decisions.WithLabelValues(d.Name(), string(d.Verdict)).Inc()
 	}
 }
 

@@ -50,6 +50,8 @@ type Options struct {
 	TriggerTimeout time.Duration
 	// MinFPS is the frame rate below which health says slow.
 	MinFPS float64
+	// Monitor is shared by a daemon's stations. If it is nil, the station has its own.
+	Monitor *Monitor
 	// Observer may be nil.
 	Observer Observer
 	Log      *slog.Logger
@@ -68,7 +70,7 @@ type Station struct {
 	inspector inspector
 	camera    cameraWatch
 	librarian librarian
-	monitor   *monitor
+	meter     *meter
 
 	firstSize frame.Box   // of the picture in which regions and lines were measured
 	frame     frame.Frame // the latest, without pixels
@@ -86,10 +88,13 @@ type Station struct {
 
 // New returns a station that is ready to Run.
 func New(options Options) *Station {
+	if options.Monitor == nil {
+		options.Monitor = NewMonitor(false)
+	}
 	s := &Station{
 		Options: options, models: options.Library.Models(), tracker: track.New(track.Options{}),
 		inspector: inspector{delay: options.CameraDelay, timeout: options.TriggerTimeout},
-		monitor:   newMonitor(), advised: map[string]bool{}, drawn: options.Library.record.Drawn,
+		meter:     options.Monitor.add(options.Publisher.Station()), advised: map[string]bool{}, drawn: options.Library.record.Drawn,
 		Publisher: &outlet{Publisher: options.Publisher, observer: options.Observer, waiting: map[string]chan<- publish.Decision{}},
 		requests:  make(chan func()), stopped: make(chan struct{}),
 	}
@@ -99,9 +104,9 @@ func New(options Options) *Station {
 }
 
 // Run works until ctx or the source ends, and then decides whatever is open.
-func (s *Station) Run(ctx context.Context) error {
+func (s *Station) Run(ctx context.Context) (err error) {
 	s.librarian.start()
-	defer s.stop()
+	defer func() { s.stop(err) }()
 	s.camera.started = time.Now()
 	for ctx.Err() == nil {
 		if err := s.runPulse(ctx); errors.Is(err, io.EOF) {
@@ -145,8 +150,8 @@ func (s *Station) step(f frame.Frame) {
 }
 
 // stop leaves no object undecided and no command unanswered.
-func (s *Station) stop() {
-	s.monitor.notify("STOPPING=1")
+func (s *Station) stop(cause error) {
+	s.reportEnd(cause)
 	s.obey()
 	close(s.stopped)
 	s.librarian.finish()

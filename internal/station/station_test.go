@@ -112,7 +112,7 @@ func TestTriggerTimesOutAndIsAnsweredAtTheEnd(t *testing.T) {
 
 func (r *rig) get(path string) *httptest.ResponseRecorder {
 	w := httptest.NewRecorder()
-	r.station.Handler().ServeHTTP(w, httptest.NewRequest(http.MethodGet, path, nil))
+	r.station.Monitor.Handler().ServeHTTP(w, httptest.NewRequest(http.MethodGet, path, nil))
 	return w
 }
 

@@ -68,7 +68,7 @@ func (s *Station) receive(f frame.Frame) {
 	since := f.Time
 	if first {
 		s.firstSize = f.Bounds()
-		s.monitor.notify("READY=1")
+		notify("READY=1")
 	} else {
 		since = s.tracker.OpenSince()
 	}
@@ -93,7 +93,7 @@ func (s *Station) beginGap() {
 func (s *Station) endGap(end time.Time) {
 	if start := s.camera.blindSince; !start.IsZero() {
 		s.Publisher.Gap(publish.Gap{Start: start, End: end, Reason: publish.GapCamera})
-		s.monitor.blind.Add(end.Sub(start).Seconds())
+		s.meter.blind.Add(end.Sub(start).Seconds())
 		s.camera.blindSince = time.Time{}
 	}
 }
@@ -136,6 +136,17 @@ func (s *Station) watch(now time.Time) {
 		ready = ready && !s.untaught()
 		s.Publisher.Ready(ready)
 		s.Publisher.Health(c.health)
-		s.monitor.report(Status{at: now, Ready: ready, Model: s.model.Hash, Camera: c.health.Camera, CameraError: problem, FPS: fps, Slow: slow, Drops: c.health.Drops, Delivery: s.Publisher.Delivery()})
+		s.Monitor.report(s.meter, Status{at: now, Ready: ready, Model: s.model.Hash, Camera: c.health.Camera, CameraError: problem, FPS: fps, Slow: slow, Drops: c.health.Drops, Delivery: s.Publisher.Delivery()})
 	}
+}
+
+// reportEnd leaves a last report, for a daemon that goes on with other cameras.
+func (s *Station) reportEnd(cause error) {
+	last := Status{Ended: true, Model: s.model.Hash, Camera: "ended", Drops: s.camera.health.Drops, Delivery: s.Publisher.Delivery()}
+	if cause != nil {
+		last.Camera, last.CameraError = string(capture.Down), cause.Error()
+		s.Publisher.Health(publish.Health{Camera: last.Camera, CameraError: last.CameraError, Drops: last.Drops, Program: s.program.Name})
+	}
+	last.Connected = false // It is about to go offline.
+	s.Monitor.report(s.meter, last)
 }

@@ -43,6 +43,7 @@ export async function teach(main, { signal }) {
       h("form.stack", { onsubmit: busy(() => act("POST", "api/lesson", { class: input.value })) }, field("Name", input), known, h("button.primary", "Start")),
       h("ol.steps", h("li", "Type the name that your controller will receive. An old name gets more views."),
         h("li", "Turn the object in front of the camera, or let a few pass. Keep other objects out of view."), h("li", "Save when the page has enough.")),
+      station.cameras && note("info", `Only ${station.station} learns this. For the other cameras, download the model from the Model page and install it as their model file.`),
       station.trial && note("warn", "This is a trial on a recording, so the next run starts afresh. To take what you teach along, download it from the Model page."));
     input.focus({ preventScroll: true });
   }

@@ -119,7 +119,7 @@ export function route(pages) {
     const { signal } = (leave = new AbortController());
     const [asked, query] = location.hash.slice(1).split("?");
     const name = Object.hasOwn(pages, asked) ? asked : Object.keys(pages)[0];
-    for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
+    for (const link of document.querySelectorAll("nav a[href^='#']")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
     for (const open of document.querySelectorAll("dialog")) open.close();
     // A page that is slow to load can then only fill an element that is gone.
     const main = h("main", { tabindex: -1 });
