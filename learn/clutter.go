@@ -19,6 +19,25 @@ const (
 	clutterViews = 16
 )
 
+// The ways to take a class's pictures.
+const (
+	// AsViews takes them for views of one particular object on a plain backdrop.
+	AsViews = "views"
+	// AsPhotos takes them for ordinary photos.
+	AsPhotos = "photos"
+)
+
+func areViews(ctx context.Context, object Object, options *Options) (bool, error) {
+	if options.Pictures == AsViews || options.Pictures == AsPhotos {
+		return options.Pictures == AsViews, nil
+	}
+	plain, err := onPlainBackdrop(ctx, object)
+	if err == nil && !plain {
+		options.notice("%s: taken for ordinary photos; if they are views on a plain backdrop, give --pictures views", object.Name)
+	}
+	return plain, err
+}
+
 // NewClutter returns a model for clutter with no classes yet, to add to.
 func NewClutter(detector pom.Detector, options Options) *modelpack.Database {
 	return &modelpack.Database{
@@ -46,7 +65,7 @@ func AddClutter(ctx context.Context, before *modelpack.Database, dir string, opt
 	for _, object := range objects {
 		if strings.EqualFold(object.Class, backgroundFolder) {
 			empty = append(empty, object)
-		} else if plain, err := onPlainBackdrop(ctx, object); err != nil {
+		} else if plain, err := areViews(ctx, object, &options); err != nil {
 			return nil, err
 		} else if plain {
 			turned = append(turned, object)

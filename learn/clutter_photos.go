@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"turnsight/features"
 	"turnsight/frame"
 	"turnsight/learn/clutter"
 	"turnsight/segment"
@@ -15,6 +16,9 @@ const (
 	maxPhotos, maxBackgrounds = 400, 200
 	// An object is taught as on a turntable if plainShare of plainSamples of its pictures show it alone.
 	plainSamples, plainShare = 24, 0.85
+	// steadyColour is how far, in grey levels, the mean colour of one object may usually differ between two of its views.
+	// COIL's objects reach 29, and Caltech's classes start at 40.
+	steadyColour = 33
 )
 
 var errEnough = errors.New("enough pictures were read")
@@ -29,20 +33,26 @@ func evenly[T any](list []T, n int) []T {
 	return picked
 }
 
-// onPlainBackdrop reports whether an object's pictures are turntable views, and not ordinary photos.
+// onPlainBackdrop reports whether an object's pictures are turntable views, and not ordinary photos. Views that are
+// cropped so close that the object meets their sides must also agree in its colour, as photos in white margins do not.
 func onPlainBackdrop(ctx context.Context, object Object) (bool, error) {
 	finder := segment.NewFinder()
-	var plain, all float64
+	var all, apart float64
+	var colours [][frame.Channels]float32
 	for _, f := range evenly(filesOf([]Object{object}), plainSamples) {
 		if f.isMesh() {
 			return true, nil
 		}
 		err := f.each(ctx, func(_ string, picture frame.Frame) error {
-			// A video may start empty.
-			if regions := finder.Find(picture); len(regions) > 0 || !f.isVideo() {
-				if all++; alone(picture, regions) {
-					plain++
-				}
+			regions := finder.Find(picture)
+			if len(regions) == 0 && f.isVideo() {
+				return nil // A video may start empty.
+			}
+			if all++; alone(picture, regions) {
+				apart++
+			}
+			if len(regions) > 0 && bareCorners(picture, finder.Backdrop()) {
+				colours = append(colours, features.MeanColour(picture, &regions[0]))
 			}
 			if all > plainSamples {
 				return errEnough
@@ -53,7 +63,35 @@ func onPlainBackdrop(ctx context.Context, object Object) (bool, error) {
 			return false, err
 		}
 	}
-	return plain >= plainShare*all, nil
+	return apart >= plainShare*all || float64(len(colours)) >= plainShare*all && colourSpread(colours) <= steadyColour, nil
+}
+
+// bareCorners reports whether three of a picture's corners show the backdrop.
+func bareCorners(f frame.Frame, backdrop [frame.Channels]uint8) bool {
+	const slack = 25 // grey levels
+	bare := 0
+	for corner := range 4 {
+		pixel, gap := f.At(corner%2*(f.Width-1), corner/2*(f.Height-1)), 0
+		for c, level := range pixel {
+			gap = max(gap, int(level)-int(backdrop[c]), int(backdrop[c])-int(level))
+		}
+		if gap <= slack {
+			bare++
+		}
+	}
+	return bare >= 3
+}
+
+// colourSpread returns the middle one of the differences between pairs of colours, each taken in its furthest channel.
+func colourSpread(colours [][frame.Channels]float32) float32 {
+	gaps := []float32{0}
+	for i, a := range colours {
+		for _, b := range colours[:i] {
+			gaps = append(gaps, max(a[0]-b[0], b[0]-a[0], a[1]-b[1], b[1]-a[1], a[2]-b[2], b[2]-a[2]))
+		}
+	}
+	slices.Sort(gaps)
+	return gaps[len(gaps)/2]
 }
 
 // alone reports whether a picture shows one object on a plain backdrop.

@@ -31,6 +31,8 @@ type Options struct {
 	Family mixture.Family
 	// Thesis, if set, selects that recipe and holds its settings. Its sets are not used.
 	Thesis *modelpack.Thesis
+	// Pictures says how a model for clutter takes them: as AsViews, as AsPhotos, or otherwise by their look.
+	Pictures string
 	// Progress, if set, hears that done of a stage's total steps are finished. It is called from many goroutines.
 	Progress func(stage string, done, total int)
 	// Notice, if set, hears of what the user should look into.

@@ -91,7 +91,7 @@ func allMissing(parts []Part) float64 {
 func (c *Chain) link(i, j int, plus Semiring) {
 	before, n := &c.nodes[i], &c.nodes[j]
 	// Most pairs fail on their axes alone, which needs no division.
-	if Power(n.axis-before.axis) > Gate*(n.twist+before.twist)*n.size*before.size || before.Point == n.Point {
+	if Power(n.axis-before.axis) > gate*(n.twist+before.twist)*n.size*before.size || before.Point == n.Point {
 		return
 	}
 	next, best := state{before: int32(i), last: int32(j), odds: math.Inf(-1)}, math.Inf(-1)

@@ -6,16 +6,16 @@ import (
 	"turnsight/internal/simd"
 )
 
-var (
-	// PriorViews is the weight, in pictures, of the prior on each of a part's variances.
-	PriorViews = 3.0
+const (
+	// priorViews is the weight, in pictures, of the prior on each of a part's variances.
+	priorViews = 3.0
 	// The prior's variances: of the shape and of a colour against the background's, of position in
 	// the part's own cells, and of angle and log size.
-	PriorShape, PriorColour, PriorSpread, PriorTwist = 0.4, 0.3, 0.1, 0.03
-	// LeastTwist allows for the steps between the pyramid's levels.
-	LeastTwist = 0.01
-	// A part may always be hidden.
-	MostSeen = 0.8
+	priorShape, priorColour, priorSpread, priorTwist = 0.4, 0.3, 0.1, 0.03
+	// leastTwist allows for the steps between the pyramid's levels.
+	leastTwist = 0.01
+	// mostSeen allows for any part being hidden.
+	mostSeen = 0.8
 )
 
 // Tally sums what is seen of one part.
@@ -50,7 +50,7 @@ func (t *Tally) AddPlace(part *Part, seen Pose, weight, spread, twist float64) {
 
 // Maximise sets a part to its most probable parameters, given a tally over so many pictures.
 func (t *Tally) Maximise(p *Part, pictures float64) {
-	p.Seen = float32(min((t.Weight+0.5)/(pictures+2), MostSeen))
+	p.Seen = float32(min((t.Weight+0.5)/(pictures+2), mostSeen))
 	if t.Weight < 1 {
 		return
 	}
@@ -62,29 +62,29 @@ func (t *Tally) Maximise(p *Part, pictures float64) {
 		scatter[varianceOf(axis)] -= t.Weight * mean * mean
 	}
 	shrunk := func(scatter, weight, prior float64) float32 {
-		return float32((scatter + PriorViews*prior) / (weight - 1 + PriorViews))
+		return float32((scatter + priorViews*prior) / (weight - 1 + priorViews))
 	}
-	p.Variance[0] = shrunk(scatter[0]/ShapeAxes, t.Weight, PriorShape)
+	p.Variance[0] = shrunk(scatter[0]/ShapeAxes, t.Weight, priorShape)
 	for v := 1; v < varianceCount; v++ {
-		p.Variance[v] = shrunk(scatter[v], t.Weight, PriorColour)
+		p.Variance[v] = shrunk(scatter[v], t.Weight, priorColour)
 	}
 	if t.placed < 1 {
 		return
 	}
 	shift := times(t.at, 1/t.placed)
 	p.Stance = NewStance(Pose{p.At.Complex() + shift, times(t.axis, 1/t.placed)})
-	p.Spread = shrunk(t.moved-t.placed*Power(shift)/2, t.placed, PriorSpread*Power(p.Axis.Complex()))
-	p.Twist = max(shrunk(t.turned, t.placed, PriorTwist), float32(LeastTwist))
+	p.Spread = shrunk(t.moved-t.placed*Power(shift)/2, t.placed, priorSpread*Power(p.Axis.Complex()))
+	p.Twist = max(shrunk(t.turned, t.placed, priorTwist), leastTwist)
 }
 
 // NewPart returns the part that one point suggests. Its pose is in the aspect's frame.
 func NewPart(pose Pose, terms []float32) Part {
-	p := Part{Stance: NewStance(pose), Spread: float32(PriorSpread * Power(pose.Axis)), Twist: float32(PriorTwist), Seen: 0.5}
+	p := Part{Stance: NewStance(pose), Spread: float32(priorSpread * Power(pose.Axis)), Twist: priorTwist, Seen: 0.5}
 	copy(p.Mean[:], terms)
 	for v := range p.Variance {
-		p.Variance[v] = float32(2 * PriorColour) // The point is as far from the mean as the next will be.
+		p.Variance[v] = 2 * priorColour // The point is as far from the mean as the next will be.
 	}
-	p.Variance[0] = float32(2 * PriorShape)
+	p.Variance[0] = 2 * priorShape
 	return p
 }
 

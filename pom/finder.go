@@ -123,7 +123,7 @@ func (c *Catalogue) AspectOf(o *Object) *Aspect { return &c.Classes[o.Class].Asp
 
 // choose refines the open guesses and takes the objects among them. It reports whether it named any.
 func (f *Finder) choose() (named bool) {
-	for _, g := range f.searcher.Refine(f.index, &f.scene.Pyramid, f.open, Refined) {
+	for _, g := range f.searcher.Refine(f.index, &f.scene.Pyramid, f.open, Rounds{48, 20, 10}) {
 		owner := f.owners[g.Aspect]
 		o := Object{Class: owner[0], Aspect: owner[1], Pose: g.Pose, Score: g.Score}
 		for i := range o.Rivals {
@@ -163,7 +163,9 @@ func (f *Finder) holder(g *Guess) *Object {
 		if small.area() > large.area() {
 			small, large = large, small
 		}
-		if large.covers(small) > sameObject {
+		// Two readings of one class are seldom two objects if either has the other's middle.
+		twin := f.owners[g.Aspect][0] == o.Class && (large.holdsMiddle(small) || small.holdsMiddle(large))
+		if twin || large.covers(small) > sameObject {
 			return o
 		}
 	}
@@ -176,6 +178,8 @@ type placed struct {
 }
 
 func (p placed) area() float64 { return Power(p.pose.Axis) * float64(len(p.Template.Places)) }
+
+func (p placed) holdsMiddle(other placed) bool { return p.Holds(p.pose.Inverse().Place(other.pose.At)) }
 
 // covers returns about what share of another aspect lies within p's outline.
 func (p placed) covers(other placed) float64 {

@@ -18,7 +18,7 @@ type Breadth struct {
 // The parts of one particular object are easier to pick out than those of a class of many.
 var (
 	Narrow = Breadth{3, 2, 4}
-	Wide   = Breadth{10, 0.5, 300}
+	wide   = Breadth{10, 0.5, 300}
 )
 
 // Match pairs a part with a point. Odds is the log odds of its appearance.

@@ -126,19 +126,17 @@ func (b *Background) Project(dst []float32, descriptors simd.Matrix) simd.Matrix
 	return terms
 }
 
-var (
-	// ShapeTrust and ColourTrust temper the appearance's log odds, as its axes are not independent.
-	ShapeTrust, ColourTrust = 0.5, 0.3
-)
+// The log odds of a shape and of a colour are tempered by these, as their axes are not independent.
+const shapeTrust, colourTrust = 0.5, 0.3
 
 // Weights returns the numbers whose product with a point's terms is the log odds that
 // its appearance is the part's and not the background's.
 func (p *Part) Weights() (w [Terms]float32) {
 	trust := func(v int) float64 {
 		if v == 0 {
-			return ShapeTrust
+			return shapeTrust
 		}
-		return ColourTrust
+		return colourTrust
 	}
 	constant := -float64(p.Common)
 	for v, variance := range p.Variance {

@@ -22,13 +22,17 @@ const (
 	Entropy Detector = "entropy"
 )
 
-var (
-	BlobReach  = 2
-	BlobColour = float32(0.5)
-	LeastBlob  = float32(8)
-	Quota      = 3.0
-	SecondPeak = float32(0.7)
-	MaxTurns   = 2
+const (
+	// blobReach is how many steps of the grid lie between a blob's centre and its surroundings: one cell.
+	blobReach = 2
+	// blobColour is the weight of a chroma's contrast beside luma's.
+	blobColour = 0.5
+	// leastBlob is the least Laplacian of a blob, in grey levels. A camera's noise stays under it.
+	leastBlob = 8
+	// peakQuota is how many peaks a level keeps for each cell along its side. That gives about 1,000 points at 320x240, and more found no more objects.
+	peakQuota = 2.5
+	// A peak gives up to mostTurns points, for the directions that reach secondPeak of the strongest.
+	mostTurns, secondPeak = 2, 0.7
 )
 
 // Scene is a picture made ready for matching.
@@ -89,10 +93,11 @@ func (s *Scanner) Scan(scene *Scene, f frame.Frame) {
 type peak struct{ x, y, height float32 }
 
 // detect adds a level's points. Each level keeps its own, since like objects differ too much to agree on one best size.
+// It reads that level alone, since the others may not be filled yet.
 func (s *spotter) detect(points []Pose, detector Detector, stage *stage, alone []level) []Pose {
 	l := &alone[0]
 	s.saliency.resize(l.width, l.height)
-	least := LeastBlob * LeastBlob
+	least := float32(leastBlob * leastBlob)
 	if detector == Entropy {
 		s.entropy.measure(&s.saliency, &stage.image[0])
 		least = leastSaliency
@@ -101,7 +106,7 @@ func (s *spotter) detect(points []Pose, detector Detector, stage *stage, alone [
 	}
 	s.findPeaks(least)
 	// The quota grows with a level's side and not its area: coarse levels keep every peak, and fine ones the strongest.
-	if quota := int(Quota * math.Sqrt(float64(l.width*l.height)) / 2); len(s.peaks) > quota {
+	if quota := int(peakQuota * math.Sqrt(float64(l.width*l.height)) / 2); len(s.peaks) > quota {
 		s.sorted = s.sorted[:0]
 		for _, p := range s.peaks {
 			s.sorted = append(s.sorted, p.height)
@@ -120,14 +125,14 @@ func (s *spotter) detect(points []Pose, detector Detector, stage *stage, alone [
 
 // measureBlobs writes the squared Laplacian of the colours.
 func measureBlobs(out *plane, pooled *colours) {
-	width, r := out.width, BlobReach
+	width, r := out.width, blobReach
 	for y := range out.Rows {
 		row := out.Row(y)[:width]
 		clear(row)
 		for c := range pooled {
 			p, weight := &pooled[c], float32(1)
 			if c > 0 {
-				weight = BlobColour
+				weight = blobColour
 			}
 			up, middle, down := p.Row(max(y-r, 0))[:width], p.Row(y)[:width], p.Row(min(y+r, out.Rows-1))[:width]
 			for x, centre := range middle {
@@ -201,8 +206,8 @@ func (d *describer) orient(points []Pose, p *Pyramid, upright Pose) []Pose {
 			}
 		}
 	}
-	for _, l := range leading[:MaxTurns] {
-		if l.height > SecondPeak*leading[0].height {
+	for _, l := range leading[:mostTurns] {
+		if l.height > secondPeak*leading[0].height {
 			points = append(points, Pose{upright.At, cmplx.Rect(real(upright.Axis), 2*math.Pi/directions*float64(l.bin))})
 		}
 	}

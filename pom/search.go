@@ -8,15 +8,18 @@ import (
 	"turnsight/internal/spread"
 )
 
-var (
-	// Beam is wide enough that a wider one finds no more objects.
-	Beam = 2
-	// ProposalBudget is shared among the aspects, each of which gets at least LeastProposals.
-	ProposalBudget, LeastProposals = 1500, 3
-	// Refined is how many guesses go through each round of refinement, and Reaches are its probes, in cells.
-	Refined = []int{48, 20, 10}
-	Reaches = []float64{0.6, 0.4, 0.25}
+const (
+	// beam is enough to give a pose, which the template then refines.
+	beam = 2
+	// proposalBudget is shared among the aspects, each of which gets at least leastProposals.
+	proposalBudget, leastProposals = 1500, 3
 )
+
+// reaches are the probes of each round of refinement, in cells.
+var reaches = [...]float64{0.6, 0.4, 0.25}
+
+// Rounds says how many guesses go through each round of refinement.
+type Rounds [len(reaches)]int
 
 // Guess is an aspect in a pose.
 type Guess struct {
@@ -44,7 +47,7 @@ func (a *Aspect) breadth() Breadth {
 	if len(a.Template.Look) > 0 {
 		return Narrow
 	}
-	return Wide
+	return wide
 }
 
 // shelfParts is about how many parts go on a shelf: few enough to share the work evenly among cores.
@@ -92,7 +95,7 @@ type hand struct {
 func NewSearcher(background *Background, cores int) *Searcher {
 	s := &Searcher{}
 	for range max(cores, 1) {
-		s.hands = append(s.hands, &hand{Chain: Chain{Beam: Beam}, Checker: NewChecker(background.Cell)})
+		s.hands = append(s.hands, &hand{Chain: Chain{Beam: beam}, Checker: NewChecker(background.Cell)})
 	}
 	return s
 }
@@ -100,7 +103,7 @@ func NewSearcher(background *Background, cores int) *Searcher {
 // Propose returns the poses in which the aspects' chains match a scene's points, with their templates' scores.
 // They are valid until the next call.
 func (s *Searcher) Propose(x *Index, scene *Scene, terms simd.Matrix) []Guess {
-	each := max(ProposalBudget/len(x.aspects), LeastProposals)
+	each := max(proposalBudget/len(x.aspects), leastProposals)
 	s.shelved = lengthened(s.shelved, len(x.shelves))
 	spread.Each(s.hands, len(x.shelves), func(h *hand, job int) {
 		shelf, guesses, part := x.shelves[job], s.shelved[job][:0], 0
@@ -123,12 +126,12 @@ func (s *Searcher) Propose(x *Index, scene *Scene, terms simd.Matrix) []Guess {
 }
 
 // Refine moves the most promising guesses to their templates' peaks, in rounds that keep so many each. It returns them, best first.
-func (s *Searcher) Refine(x *Index, p *Pyramid, guesses []Guess, keep []int) []Guess {
+func (s *Searcher) Refine(x *Index, p *Pyramid, guesses []Guess, keep Rounds) []Guess {
 	for round, n := range keep {
 		guesses = x.shortlist(guesses, n)
 		spread.Each(s.hands, len(guesses), func(h *hand, job int) {
 			g := &guesses[job]
-			g.Pose, g.Score = h.Checker.Refine(&x.aspects[g.Aspect].Template, p, g.Pose, g.Score, x.radii[g.Aspect], Reaches[round])
+			g.Pose, g.Score = h.Checker.Refine(&x.aspects[g.Aspect].Template, p, g.Pose, g.Score, x.radii[g.Aspect], reaches[round])
 		})
 	}
 	return x.shortlist(guesses, len(guesses))

@@ -8,12 +8,11 @@ import (
 	"turnsight/internal/simd"
 )
 
-var (
-	// SegmentSteps is how many places to a cell are judged, and SegmentBand how many cells beyond the outline are looked at.
-	SegmentSteps, SegmentBand = 2.5, 1.5
-	// OutlineOdds is the log odds of being object that each cell of depth within the outline gives, up to MostOutlineOdds.
-	OutlineOdds, MostOutlineOdds = 2.5, 1.0
-	ColourWorth                  = 1.0
+const (
+	// segmentSteps is how many places to a cell are judged, and segmentBand how many cells beyond the outline are looked at.
+	segmentSteps, segmentBand = 2.5, 1.5
+	// outlineOdds is the log odds of being object that each cell of depth within the outline gives, up to mostOutlineOdds.
+	outlineOdds, mostOutlineOdds = 2.5, 1.0
 )
 
 // A colour histogram has this many bins of luma, and of each chroma.
@@ -47,8 +46,8 @@ func (a *Aspect) Bounds(pose Pose) (low, high complex128) {
 func (s *segmenter) segment(f frame.Frame, p placed) frame.Region {
 	low, high := p.Bounds(p.pose)
 	box := frame.Box{X: int(real(low)), Y: int(imag(low)), W: int(real(high-low)) + 1, H: int(imag(high-low)) + 1}
-	box = box.Grow(int(SegmentBand * p.pose.Size())).Intersect(f.Bounds())
-	step := max(int(p.pose.Size()/SegmentSteps), 1)
+	box = box.Grow(int(segmentBand * p.pose.Size())).Intersect(f.Bounds())
+	step := max(int(p.pose.Size()/segmentSteps), 1)
 	columns, rows := box.W/step, box.H/step
 	s.judge(f, p, box, step, columns, rows)
 	first := len(s.runs)
@@ -87,7 +86,7 @@ func (s *segmenter) judge(f frame.Frame, p placed, box frame.Box, step, columns,
 	for i := range n {
 		x, y := box.X+i%columns*step+step/2, box.Y+i/columns*step+step/2
 		depth := p.depth(inverse.Place(complex(float64(x), float64(y))))
-		s.odds[i], s.bins[i] = float32(min(OutlineOdds*depth, MostOutlineOdds)), colourBin(f.At(x, y))
+		s.odds[i], s.bins[i] = float32(min(outlineOdds*depth, mostOutlineOdds)), colourBin(f.At(x, y))
 		if side := 0; math.Abs(depth) > 0.3 {
 			if depth > 0 {
 				side = 1
@@ -99,7 +98,7 @@ func (s *segmenter) judge(f frame.Frame, p placed, box frame.Box, step, columns,
 	// Rare colours say little.
 	const rare = 0.01
 	for bin := range counts[0] {
-		counts[0][bin] = float32(ColourWorth * math.Log(float64((counts[1][bin]/(totals[1]+1)+rare)/(counts[0][bin]/(totals[0]+1)+rare))))
+		counts[0][bin] = float32(math.Log(float64((counts[1][bin]/(totals[1]+1) + rare) / (counts[0][bin]/(totals[0]+1) + rare))))
 	}
 	for i, bin := range s.bins {
 		s.odds[i] += counts[0][bin]

@@ -27,19 +27,20 @@ func (t *Template) Radius() float64 {
 	return math.Sqrt(sum / float64(len(t.Places)))
 }
 
-var (
-	// EdgeFloor is the mean gradient, in grey levels, at which a cell counts as half an edge.
-	EdgeFloor = float32(12)
-	// CellNorm and WindowFloor hold down clean, strong edges, in a cell and in a whole window. Without them drawings and lettering outscore real objects.
-	CellNorm, WindowFloor = float32(2), float32(0.1)
-	// Crowding is what a score loses for each factor of e in the number of such objects that would fit the picture: clutter has that many chances.
-	Crowding = float32(1.5)
-	// LikenessWorth is what a perfect likeness adds to a score.
-	LikenessWorth = float32(15)
-	// The differences at which a cell is half alike.
-	ChromaSlack, LumaSlack, EdgeSlack, HarmonicSlack = float32(0.14), float32(0.07), float32(0.17), float32(1)
-	// MostShift is how far a change of light may move a whole object's luma and chromas.
-	LumaShift, ChromaShift = float32(0.06), float32(0.06)
+// These were chosen on the development splits of docs/clutter.md.
+const (
+	// edgeFloor is the mean gradient, in grey levels, at which a cell counts as half an edge.
+	edgeFloor = 8
+	// cellNorm and windowFloor hold down clean, strong edges, in a cell and in a whole window. Without them drawings and lettering outscore real objects.
+	cellNorm, windowFloor = 2, 0.1
+	// crowding is what a class of many loses for each factor of e in the number of its objects that would fit the picture: clutter has that many chances.
+	crowding = 1.5
+	// likenessWorth is what a perfect likeness adds to a score.
+	likenessWorth = 15
+	// A cell is half alike at one of these differences in its softened entries.
+	chromaSlack, lumaSlack, edgeSlack, harmonicSlack = 0.14, 0.07, 0.17, 1.0
+	// lightShift is how far a change of light may move the softened luma and chromas of a whole object.
+	lightShift = 0.06
 )
 
 // chromaKnee is the chroma beyond which Compress is like a square root.
@@ -48,7 +49,7 @@ const chromaKnee = 0.1
 // softening makes cells nearly independent of contrast and exposure.
 func softening() (s simd.Softening) {
 	for i := range s.Edge {
-		s.Edge[i], s.Constant[i], s.Power[i] = 1, EdgeFloor, CellNorm
+		s.Edge[i], s.Constant[i], s.Power[i] = 1, edgeFloor, cellNorm
 	}
 	s.Power[simd.CellEdge] = 0
 	s.Edge[simd.CellLuma], s.Luma[simd.CellLuma], s.Constant[simd.CellLuma], s.Power[simd.CellLuma] = 0, 1, midGrey, 0
@@ -73,9 +74,9 @@ func NewChecker(filler simd.Cell) *Checker {
 	c := &Checker{filler: filler, softening: softening()}
 	scale := &c.tolerance.Scale
 	for i := range scale {
-		c.gains[i], scale[i] = 1, 1/HarmonicSlack
+		c.gains[i], scale[i] = 1, 1/harmonicSlack
 	}
-	scale[simd.CellEdge], scale[simd.CellLuma], scale[simd.CellRed], scale[simd.CellYellow] = 1/EdgeSlack, 1/LumaSlack, 1/ChromaSlack, 1/ChromaSlack
+	scale[simd.CellEdge], scale[simd.CellLuma], scale[simd.CellRed], scale[simd.CellYellow] = 1/edgeSlack, 1/lumaSlack, 1/chromaSlack, 1/chromaSlack
 	return c
 }
 
@@ -87,7 +88,7 @@ func (c *Checker) Window(p *Pyramid, pose Pose, places []Place) []simd.Cell {
 		c.cells[i] = simd.Cell{}
 	}
 	power := simd.Soften(c.cells, &c.softening) / float32(max(len(places)-len(c.Outside), 1))
-	gain := float32(1 / math.Sqrt(float64(WindowFloor+power)))
+	gain := float32(1 / math.Sqrt(float64(windowFloor+power)))
 	for order := 1; order <= simd.Orders; order++ {
 		c.gains[order], c.gains[simd.Lanes+order] = gain, gain
 	}
@@ -113,10 +114,10 @@ func (c *Checker) Score(t *Template, p *Pyramid, pose Pose) float32 {
 	cells := c.Window(p, pose, t.Places)
 	score := simd.Weigh(cells, t.Weights) + t.Bias
 	if len(t.Look) > 0 {
-		return score + LikenessWorth*c.likeness(cells, t.Look)
+		return score + likenessWorth*c.likeness(cells, t.Look)
 	}
 	room := float64(p.Width*p.Height) / (Power(pose.Axis) * float64(len(t.Places)))
-	return score - Crowding*float32(math.Log(1+room/2))
+	return score - crowding*float32(math.Log(1+room/2))
 }
 
 // likeness is about the share of the cells that look as they were taught. A hidden cell costs no more than its own share.
@@ -125,9 +126,9 @@ func (c *Checker) likeness(cells, look []simd.Cell) float32 {
 	within := func(x, most float32) float32 { return 0.5 * (abs(x+most) - abs(x-most)) }
 	for i := 0; i < len(look); i += 3 {
 		seen, taught := &cells[i], &look[i]
-		luma += within(seen[simd.CellLuma]-taught[simd.CellLuma], LumaShift)
-		red += within(seen[simd.CellRed]-taught[simd.CellRed], ChromaShift)
-		yellow += within(seen[simd.CellYellow]-taught[simd.CellYellow], ChromaShift)
+		luma += within(seen[simd.CellLuma]-taught[simd.CellLuma], lightShift)
+		red += within(seen[simd.CellRed]-taught[simd.CellRed], lightShift)
+		yellow += within(seen[simd.CellYellow]-taught[simd.CellYellow], lightShift)
 	}
 	shift, n := &c.tolerance.Shift, float32((len(look)+2)/3)
 	shift[simd.CellLuma], shift[simd.CellRed], shift[simd.CellYellow] = luma/n, red/n, yellow/n

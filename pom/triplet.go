@@ -5,11 +5,11 @@ import (
 	"math/cmplx"
 )
 
-var (
-	// PointDensity is the background's density of points: per square cell of their own size, radian and unit of log size.
+const (
+	// PointDensity is about the background's density of points: per square cell of their own size, radian and unit of log size.
 	PointDensity = 0.08
-	// Gate is the squared distance, in standard deviations, past which a point cannot follow another.
-	Gate = 16.0
+	// gate is the squared distance, in standard deviations, past which a point cannot follow another. It passes all but 3 in 1,000.
+	gate = 16.0
 )
 
 // node is a match with what the geometry needs of it.
@@ -32,7 +32,7 @@ func newNode(m Match, part *Part, point Pose) node {
 	return node{
 		Match: m, place: own.At, at: point.At, axis: axis, size: math.Sqrt(Power(axis)),
 		spread: float64(part.Spread), twist: float64(part.Twist),
-		opening: opening, following: opening + math.Log(Power(own.Axis)/(PointDensity*4*math.Pi*math.Pi)),
+		opening: opening, following: opening + sparseness(own),
 	}
 }
 
@@ -81,8 +81,34 @@ func (f *fit) strain(n *node) (moved, turned, spread, twist float64) {
 func (f *fit) follow(n *node) (float64, bool) {
 	moved, turned, spread, twist := f.strain(n)
 	distance := moved/spread + turned/twist
-	if !(distance <= Gate) {
+	if !(distance <= gate) {
 		return 0, false
 	}
 	return n.following - 0.5*distance - math.Log(spread*twist), true
+}
+
+// Spot is where a part is expected when the aspect's pose is known.
+type Spot struct {
+	Pose
+	perSpread, perTwist, peak float64
+}
+
+// Spot returns the part's.
+func (p *Part) Spot() Spot {
+	own, spread, twist := p.Pose(), float64(p.Spread), float64(p.Twist)
+	return Spot{own, 1 / spread, 1 / twist, sparseness(own) - math.Log(spread*twist)}
+}
+
+// Odds returns the log odds of a point's position, direction and size in the aspect's frame, and whether they are within the gate.
+func (s *Spot) Odds(point Pose) (float64, bool) {
+	distance := Power(point.At-s.At) * s.perSpread
+	if distance <= gate {
+		distance += Turned(point.Axis, s.Axis) * s.perTwist
+	}
+	return s.peak - distance/2, distance <= gate
+}
+
+// sparseness is the log of a unit Gaussian's peak over the density of background points of a part's size.
+func sparseness(part Pose) float64 {
+	return math.Log(Power(part.Axis) / (PointDensity * 4 * math.Pi * math.Pi))
 }

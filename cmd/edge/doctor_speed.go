@@ -36,8 +36,10 @@ func timer(model station.Model) func(frame.Frame) time.Duration {
 	finder := segment.NewFinder()
 	return func(f frame.Frame) time.Duration {
 		began := time.Now()
-		if regions := finder.Find(f); model.Recogniser != nil {
-			model.Recognise(f, regions)
+		if model.Recogniser == nil {
+			finder.Find(f)
+		} else {
+			model.Recognise(f, model.Find(f, finder))
 		}
 		return time.Since(began)
 	}

@@ -7,13 +7,13 @@ import (
 )
 
 const (
-	// leastThreshold is above what one cluttered scene in a hundred scores. A class that is taught from
-	// photos adds madeUpDoubt for the empty scenes that were made up, since they fool its template less than real ones.
-	leastThreshold, madeUpDoubt = 3, 0.6
+	// A class's threshold starts above what one cluttered scene in a hundred scores: at viewThreshold for a turntable's views, and for photos at
+	// photoThreshold, plus madeUpDoubt as far as chance was measured on made-up scenes, which fool a template less than real ones.
+	viewThreshold, photoThreshold, madeUpDoubt = 3, 2.4, 2.1
 	// headroom is how far a threshold lies above the best that an empty scene scored.
 	headroom = 0.7
 	// typicalShare is the share of its photos' usual score that a class asks for, if that is more.
-	typicalShare = 0.42
+	typicalShare = 0.35
 )
 
 // Calibrate raises the threshold of each of a model's classes above what it scores in the empty scenes.

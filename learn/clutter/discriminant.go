@@ -3,6 +3,7 @@ package clutter
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/blas"
@@ -31,14 +32,14 @@ type block struct {
 func newWindow(places []pom.Place, mean simd.Cell, t *texture, s *style) *window {
 	w := &window{places: places, mean: repeat(mean, len(places))}
 	for _, entry := range steadyEntries {
-		ridge := s.colourRidge
+		share := s.colourRidge
 		if entry == simd.CellEdge {
-			ridge = Ridge
+			share = ridge
 		}
-		w.addBlock([]int{entry}, ridge*t.at(0, entry), func(gap complex128) [2][2]float64 { return [2][2]float64{{t.at(cmplx.Abs(gap), entry)}} })
+		w.addBlock([]int{entry}, share*t.at(0, entry), func(gap complex128) [2][2]float64 { return [2][2]float64{{t.at(cmplx.Abs(gap), entry)}} })
 	}
 	for order := 1; order <= simd.Orders; order++ {
-		w.addBlock([]int{order, simd.Lanes + order}, (Ridge+HighRidge*float64(order-1)+s.oddRidge*float64(order%2))*t.at(0, order), func(gap complex128) [2][2]float64 {
+		w.addBlock([]int{order, simd.Lanes + order}, (ridge*float64(order)+s.oddRidge*float64(order%2))*t.at(0, order), func(gap complex128) [2][2]float64 {
 			length, angle := cmplx.Polar(gap)
 			along, across := t.at(length, order), t.at(length, simd.Lanes+order)
 			sin, cos := math.Sincos(2 * float64(order) * angle)
@@ -49,7 +50,7 @@ func newWindow(places []pom.Place, mean simd.Cell, t *texture, s *style) *window
 	return w
 }
 
-func (w *window) addBlock(entries []int, ridge float64, covariance func(gap complex128) [2][2]float64) {
+func (w *window) addBlock(entries []int, added float64, covariance func(gap complex128) [2][2]float64) {
 	k := len(entries)
 	m := mat.NewSymDense(k*len(w.places), nil)
 	known := map[pom.Place][2][2]float64{}
@@ -68,9 +69,9 @@ func (w *window) addBlock(entries []int, ridge float64, covariance func(gap comp
 	}
 	b := block{entries: entries}
 	// A measured covariance may fall short of positive, and more ridge mends that.
-	for ridge += 1e-9; ; ridge *= 2 {
+	for added += 1e-9; ; added *= 2 {
 		for i := range m.SymmetricDim() {
-			m.SetSym(i, i, m.At(i, i)+ridge)
+			m.SetSym(i, i, m.At(i, i)+added)
 		}
 		if b.factor.Factorize(m) {
 			break
@@ -107,6 +108,20 @@ func (w *window) template(x []simd.Cell) pom.Template {
 	t := pom.Template{Places: w.places, Weights: make([]simd.Cell, len(x)), Bias: -centre / distance}
 	addCells(t.Weights, solved, 1/distance)
 	return t
+}
+
+// mirror returns a rectangular window's cells as they would be with left and right exchanged.
+func (w *window) mirror(cells []simd.Cell) []simd.Cell {
+	columns, out := int(2*w.places[len(w.places)-1].X)+1, slices.Clone(cells)
+	for row := range slices.Chunk(out, columns) {
+		slices.Reverse(row)
+	}
+	for i := range out {
+		for order := 1; order <= simd.Orders; order++ {
+			out[i][order+simd.Lanes*(1-order%2)] *= -1 // An angle a becomes a half turn less a.
+		}
+	}
+	return out
 }
 
 // lattice returns the places of a rectangle of cells about the origin.

@@ -12,14 +12,17 @@ import (
 const (
 	// earlyTrials is how many empty scenes a round searches while an aspect is being started.
 	earlyTrials = 32
+	// sceneDecoys is how many each of them gives.
+	sceneDecoys = 3
 	// mostDecoys bounds the work of fitting a template. The latest are kept.
 	mostDecoys = 900
 	// mostGain is the score above chance at which a photo is fully explained.
 	mostGain = 3.0
+	// luck is how far above chance one empty scene in six scores.
+	luck = 0.7
+	// widen is how much the proportions of a class's objects are taken to differ.
+	widen = 1.15
 )
-
-var Decoys = 3
-var OwnDecoys = 1
 
 // placing is where an aspect fits a photo best.
 type placing struct {
@@ -44,7 +47,7 @@ type draft struct {
 	placings []placing
 	members  []int
 	// turned says that the members are not all upright.
-	turned bool
+	turned, symmetric bool
 	// settled says that its members are no longer checked for showing one thing.
 	settled bool
 	// barred lists the photos that were found to show another thing.
@@ -68,20 +71,17 @@ func (d *draft) lead() float64 { return d.above(d.members[len(d.members)/2]) }
 // gain is what the aspect adds to the model's score, against a model in which its members are all background.
 func (d *draft) gain() (sum float64) {
 	for _, i := range d.members {
-		sum += min(d.above(i)-Luck, mostGain)
+		sum += min(d.above(i)-luck, mostGain)
 	}
 	return sum
 }
-
-// Luck is how far above chance one empty scene in six scores.
-var Luck = 0.7
 
 // recruit chooses the members. They grow or shrink by steps, so that a few like photos can draw in the rest.
 func (d *draft) recruit(pool []int) {
 	ranked := slices.DeleteFunc(d.ranked(pool), func(i int) bool { return slices.Contains(d.barred, i) })
 	n := min(len(ranked), max(3*len(d.members), 10))
 	// Halfway is where a photo is as like the background as like the members.
-	least := max(Luck, d.above(ranked[min(n, len(d.members))/2])/2)
+	least := max(luck, d.above(ranked[min(n, len(d.members))/2])/2)
 	for n > max(leastMembers, len(d.members)/2) && d.above(ranked[n-1]) < least {
 		n--
 	}
@@ -99,31 +99,56 @@ func (d *draft) examples() (examples []example) {
 	return examples
 }
 
-// fitTemplate sets the template from the members and the decoys.
-func (l *Learner) fitTemplate(d *draft) *separator {
-	samples := simd.NewMatrix(len(d.members)+len(d.decoys), len(d.window.places)*len(simd.Cell{}))
-	l.each(samples.Rows, func(w *worker, row int) {
-		var from decoy
-		if row < len(d.members) {
-			from = decoy{d.photos[d.members[row]], d.placings[d.members[row]].Pose}
-		} else {
-			from = d.decoys[row-len(d.members)]
+// variants returns the places at which each member is read for the template. Those of a settled aspect
+// are also made wider, narrower and, if it is symmetric, mirrored, since objects of one class differ so.
+func (d *draft) variants() (lists [][]pom.Place) {
+	factors := []float64{1}
+	if d.settled {
+		factors = append(factors, widen, 1/widen)
+	}
+	for _, factor := range factors {
+		places := slices.Clone(d.window.places)
+		for i := range places {
+			places[i].Y *= float32(factor)
 		}
-		copy(samples.Row(row), pom.Floats(w.checker.Window(&from.Pyramid, from.Pose, d.window.places)))
+		lists = append(lists, places)
+	}
+	return lists
+}
+
+// fitTemplate sets the template from the members and the decoys. Each member has so many rows of the separator, one after another.
+func (l *Learner) fitTemplate(d *draft) (s *separator, rows int) {
+	variants := d.variants()
+	if rows = len(variants); d.symmetric {
+		rows *= 2
+	}
+	objects := rows * len(d.members)
+	samples := simd.NewMatrix(objects+len(d.decoys), len(d.window.places)*len(simd.Cell{}))
+	l.each(samples.Rows, func(w *worker, row int) {
+		var cells []simd.Cell
+		if row < objects {
+			i, variant := d.members[row/rows], row%rows
+			if cells = w.checker.Window(&d.photos[i].Pyramid, d.placings[i].Pose, variants[variant%len(variants)]); variant >= len(variants) {
+				cells = d.window.mirror(cells)
+			}
+		} else {
+			cells = w.checker.Window(&d.decoys[row-objects].Pyramid, d.decoys[row-objects].Pose, d.window.places)
+		}
+		copy(samples.Row(row), pom.Floats(cells))
 	})
-	s := d.window.separate(samples, len(d.members))
-	d.template = s.template(-1)
-	return s
+	s = d.window.separate(samples, objects)
+	d.template = s.template(0, 0)
+	return s, rows
 }
 
 // align is one round of learning an aspect: fit it to its members, then find it in each photo of the pool, and in so many empty scenes.
 func (l *Learner) align(d *draft, pool []int, chained bool, trials int) {
-	separator := l.fitTemplate(d)
+	separator, rows := l.fitTemplate(d)
 	if d.trials > 0 && !d.settled {
 		if core := separator.core(d.members); len(core) < len(d.members) {
 			d.barred = append(d.barred, slices.DeleteFunc(d.members, func(i int) bool { return slices.Contains(core, i) })...)
 			d.members = core
-			separator = l.fitTemplate(d)
+			separator, rows = l.fitTemplate(d)
 		}
 	}
 	aspect := pom.Aspect{Template: d.template}
@@ -137,7 +162,7 @@ func (l *Learner) align(d *draft, pool []int, chained bool, trials int) {
 	l.each(len(chances), func(w *worker, job int) { chances[job] = float64(w.place(index, l.unseen[job], nil, 1)[0].Score) })
 	l.each(trials, func(w *worker, job int) {
 		scene := l.empty[(d.trials+job)%len(l.empty)]
-		for _, g := range w.place(index, scene, nil, Decoys) {
+		for _, g := range w.place(index, scene, nil, sceneDecoys) {
 			decoys[job] = append(decoys[job], decoy{scene, g.Pose})
 		}
 	})
@@ -145,9 +170,9 @@ func (l *Learner) align(d *draft, pool []int, chained bool, trials int) {
 		i, own := pool[job], index
 		row := slices.Index(d.members, i)
 		if row >= 0 {
-			own = index.With(separator.template(row))
+			own = index.With(separator.template(row*rows, (row+1)*rows))
 		}
-		found := w.place(own, d.photos[i], &d.placings[i].Pose, 1+2*OwnDecoys)
+		found := w.place(own, d.photos[i], &d.placings[i].Pose, sceneDecoys)
 		d.placings[i] = placing{found[0].Pose, float64(found[0].Score)}
 		// Much smaller places in a photo that shows the object are clutter, or pieces of it.
 		if at := slices.IndexFunc(found, func(g pom.Guess) bool { return g.Size() < found[0].Size()/2 }); row >= 0 && at > 0 {
@@ -183,5 +208,5 @@ func (w *worker) place(index *pom.Index, p *picture, was *pom.Pose, n int) []pom
 			try(pom.Pose{At: complex(width/2+step*float64(u.X), height/2+step*float64(u.Y)), Axis: complex(size, 0)})
 		}
 	}
-	return w.searcher.Refine(index, &p.Pyramid, guesses, []int{4 + n, 1 + n, n})
+	return w.searcher.Refine(index, &p.Pyramid, guesses, pom.Rounds{4 + n, 1 + n, n})
 }

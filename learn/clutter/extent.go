@@ -9,11 +9,11 @@ import (
 	"turnsight/pom"
 )
 
-var (
-	// PhotoCells is about how many cells cover an object that is taught from photos, and Margin how many lie beyond it each way.
-	PhotoCells, Margin = 100.0, 0.8
-	// Significant is the share of the strongest shared edges' power below which a place is not on the object.
-	Significant = 0.2
+const (
+	// photoCells is about how many cells cover an object that is taught from photos, and margin how many lie beyond it each way.
+	photoCells, margin = 190, 0.8
+	// significant is the share of the strongest shared edges' power below which a place is not on the object.
+	significant = 0.2
 )
 
 // rectangle returns the window of this shape, which is slow to make and so is kept.
@@ -33,9 +33,9 @@ func (l *Learner) reframe(d *draft) {
 	}
 	d.turned = cmplx.Abs(upright) < 0.9*float64(len(d.members))
 	turn := pom.Pose{Axis: cmplx.Rect(1, -cmplx.Phase(upright))}
-	const side, strongest, mostAspect = 25, 8, 4
+	const side, strongest, mostAspect = 31, 8, 4
 	shared := l.sharedEdges(d, turn, lattice(side, side))
-	floor := Significant * slices.Sorted(slices.Values(shared))[len(shared)-strongest]
+	floor := significant * slices.Sorted(slices.Values(shared))[len(shared)-strongest]
 	var columns, rows [side]float64
 	for j, s := range shared {
 		s = max(min(s-floor, 2*floor), 0)
@@ -44,16 +44,45 @@ func (l *Learner) reframe(d *draft) {
 	left, right := span(columns[:])
 	top, bottom := span(rows[:])
 	wide, high := max(right-left, side/5, (bottom-top)/mostAspect), max(bottom-top, side/5, (right-left)/mostAspect)
-	size := math.Sqrt(wide * high / PhotoCells)
+	size := math.Sqrt(wide * high / photoCells)
 	move := turn.Then(pom.Pose{At: complex((left+right-side)/2, (top+bottom-side)/2), Axis: complex(size, 0)})
+	d.move(move)
+	d.half = complex(wide/size/2, high/size/2)
+	d.window = l.rectangle(int(math.Round(wide/size+2*margin)), int(math.Round(high/size+2*margin)))
+}
+
+// move gives the aspect a new frame, which has this pose in the old.
+func (d *draft) move(to pom.Pose) {
 	for i := range d.placings {
-		d.placings[i].Pose = d.placings[i].Then(move)
+		d.placings[i].Pose = d.placings[i].Then(to)
 	}
 	for i := range d.decoys {
-		d.decoys[i].Pose = d.decoys[i].Then(move)
+		d.decoys[i].Pose = d.decoys[i].Then(to)
 	}
-	d.half = complex(wide/size/2, high/size/2)
-	d.window = l.rectangle(int(math.Round(wide/size+2*Margin)), int(math.Round(high/size+2*Margin)))
+}
+
+// symmetry is the share of its own score that a symmetric aspect's mirror image reaches. Vehicles from the side stay under it.
+const symmetry = 0.8
+
+// findSymmetry looks for an upright axis about which the aspect is its own mirror image, as a face is. Each photo then teaches twice.
+func (l *Learner) findSymmetry(d *draft) {
+	axes := lattice(13, 5)
+	pose := func(u pom.Place) pom.Pose {
+		return pom.Pose{At: complex(float64(u.X)/4, 0), Axis: cmplx.Rect(1, float64(u.Y)/25)}
+	}
+	shares := make([]float64, len(axes))
+	l.each(len(axes), func(w *worker, job int) {
+		mean := make([]simd.Cell, len(d.window.places))
+		for _, i := range d.members {
+			addCells(mean, w.checker.Window(&d.photos[i].Pyramid, d.placings[i].Then(pose(axes[job])), d.window.places), 1/float32(len(d.members)))
+		}
+		t := d.window.template(mean)
+		shares[job] = float64((simd.Weigh(d.window.mirror(mean), t.Weights) + t.Bias) / (simd.Weigh(mean, t.Weights) + t.Bias))
+	})
+	best := slices.Max(shares)
+	if d.symmetric = best > symmetry; d.symmetric {
+		d.move(pose(axes[slices.Index(shares, best)]))
+	}
 }
 
 // sharedEdges returns the power of the members' mean edge at each place, less what chance would give.

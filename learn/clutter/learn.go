@@ -77,13 +77,11 @@ type Learner struct {
 	windows    map[[2]int]*window
 	// empty and unseen hold scenes with no object. Nothing is fitted to the unseen, so they show what clutter scores.
 	empty, unseen []*picture
-	// madeUp is the share of them that are not real.
+	// madeUp is the share of the unseen that are not real.
 	madeUp float32
 	// common has a column of terms for each of a sample of their points.
 	common simd.Matrix
 }
-
-var Log = func(string, ...any) {}
 
 func seeded(stream int) *rand.Rand { return rand.New(rand.NewPCG(7, uint64(stream))) }
 
@@ -102,8 +100,8 @@ func NewLearner(ctx context.Context, m *pom.Model, course Course) (*Learner, err
 	real := usable(course.Background)
 	scenes := append(real, make([]Picture, max(emptyScenes-len(real), emptyScenes/4))...)
 	l.each(len(scenes)-len(real), func(_ *worker, i int) { scenes[len(real)+i].Frame = leaves(seeded(i), scraps) })
-	l.madeUp = 1 - float32(len(real))/float32(len(scenes))
-	seeded(0).Shuffle(len(scenes), func(i, j int) { scenes[i], scenes[j] = scenes[j], scenes[i] })
+	shuffle(scenes[:len(real)])
+	shuffle(scenes[min(len(real)/3, unseenScenes):]) // The unseen come first, and are real as far as can be spared.
 	all := l.scan(scenes)
 	var cell simd.Cell
 	if l.texture, cell = learnTexture(all, seeded(0)); m.Background.Axes == nil {
@@ -113,11 +111,20 @@ func NewLearner(ctx context.Context, m *pom.Model, course Course) (*Learner, err
 		m.Background.Cell = cell
 	}
 	l.project(all)
-	l.unseen, l.empty, l.common = all[:unseenScenes], all[unseenScenes:], sampleTerms(all, seeded(0))
+	unseen := unseenScenes
+	if len(real) >= unseenScenes {
+		unseen = min(len(real)/3, unseen)
+	}
+	l.madeUp = 1 - float32(min(len(real)/3, unseen))/float32(unseen)
+	l.unseen, l.empty, l.common = all[:unseen], all[unseen:], sampleTerms(all, seeded(0))
 	for _, w := range l.workers {
 		w.checker, w.searcher = pom.NewChecker(m.Background.Cell), pom.NewSearcher(&m.Background, 1)
 	}
 	return l, ctx.Err()
+}
+
+func shuffle(pictures []Picture) {
+	seeded(0).Shuffle(len(pictures), func(i, j int) { pictures[i], pictures[j] = pictures[j], pictures[i] })
 }
 
 // usable returns a new list without the pictures that are too small.
@@ -127,11 +134,13 @@ func usable(pictures []Picture) []Picture {
 
 // Learn returns a lesson's aspects, and the least threshold that suits them.
 func (l *Learner) Learn(lesson Lesson) (aspects []Aspect, threshold float32, err error) {
-	aspects, threshold = l.fromViews(lesson.Views), leastThreshold
+	if aspects = l.fromViews(lesson.Views); len(aspects) > 0 {
+		threshold = viewThreshold
+	}
 	if photos := l.scan(usable(lesson.Photos)); len(photos) >= leastMembers {
 		l.project(photos)
 		found, typical := l.fromPhotos(photos)
-		aspects, threshold = append(aspects, found...), max(threshold+madeUpDoubt*l.madeUp, typicalShare*float32(typical))
+		aspects, threshold = append(aspects, found...), max(threshold, photoThreshold+madeUpDoubt*l.madeUp, typicalShare*float32(typical))
 	}
 	aspects = slices.DeleteFunc(aspects, func(a Aspect) bool { return len(a.Parts) == 0 })
 	switch {

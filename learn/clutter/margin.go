@@ -2,6 +2,7 @@ package clutter
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -9,9 +10,9 @@ import (
 	"turnsight/pom"
 )
 
-var (
-	// Softness is what a sample's slack costs, as a share of a sample's squared length.
-	Softness     = 0.3
+const (
+	// softness is what a sample's slack costs, as a share of a sample's squared length.
+	softness     = 0.3
 	marginPasses = 12
 )
 
@@ -58,7 +59,7 @@ func (w *window) separate(samples simd.Matrix, objects int) *separator {
 	for range marginPasses {
 		for k := range n {
 			i := k * 7919 % n // A stride that is prime mixes the two kinds.
-			sign, slack := float32(1), float32(Softness)*typical
+			sign, slack := float32(1), softness*typical
 			if i >= objects {
 				sign = -1
 			}
@@ -77,20 +78,21 @@ func (w *window) separate(samples simd.Matrix, objects int) *separator {
 	return s
 }
 
-// template returns the separator as a template. If without is not negative, that sample's share is left out, so that it cannot vouch for itself.
-func (s *separator) template(without int) pom.Template {
+// template returns the separator as a template, less the shares of a range of samples, so that they cannot vouch for themselves.
+func (s *separator) template(from, to int) pom.Template {
 	var power float32
 	for i, share := range s.shares {
 		power += share * s.margins[i]
 	}
-	t := pom.Template{Places: s.window.places, Weights: make([]simd.Cell, len(s.sum))}
+	t := pom.Template{Places: s.window.places, Weights: slices.Clone(s.sum)}
 	weights := pom.Floats(t.Weights)
-	copy(weights, pom.Floats(s.sum))
-	if without >= 0 {
-		share := s.shares[without]
-		power += share * (share*s.lengths[without] - 2*s.margins[without])
-		for j, x := range s.solved.Row(without) {
-			weights[j] -= share * x
+	for i := from; i < to; i++ {
+		power -= 2 * s.shares[i] * s.margins[i]
+		for j := from; j < to; j++ {
+			power += s.shares[i] * s.shares[j] * s.gram.Row(i)[j]
+		}
+		for j, x := range s.solved.Row(i) {
+			weights[j] -= s.shares[i] * x
 		}
 	}
 	scale := float32(1 / math.Sqrt(float64(max(power, 1e-12))))

@@ -10,14 +10,17 @@ import (
 	"turnsight/pom"
 )
 
-var (
-	// A part's cells are from LeastPart to MostPart of the template's.
-	LeastPart, MostPart = 0.45, 3.6
-	// PartPenalty is the log odds that a part must add for each picture.
-	PartPenalty = 0.15
-	// Saturation is the log odds beyond which a picture gains little from more parts: it is found already.
-	Saturation  = 8.0
-	MostSupport = 8.0
+const (
+	// A part's cells are from leastPart to mostPart of the template's.
+	leastPart, mostPart = 0.45, 3.6
+	// partPenalty is the log odds that a part must add for each picture.
+	partPenalty = 0.15
+	// saturation is the log odds beyond which a picture gains little from more parts: it is found already. No one part counts for more.
+	saturation = 8.0
+	// overlap is what is left of a part's gain for each other part in the same place.
+	overlap = 0.5
+	// unsampled is how many points like a part the background is taken to have beyond those in its sample.
+	unsampled = 0.3
 )
 
 // example is a picture's points that lie on the object, in the aspect's frame.
@@ -32,7 +35,7 @@ func newExample(points []pom.Pose, terms simd.Matrix, pose pom.Pose, inside func
 	var rows []float32
 	inverse := pose.Inverse()
 	for i, point := range points {
-		if own := inverse.Then(point); own.Size() >= LeastPart && own.Size() <= MostPart && inside(own.At) {
+		if own := inverse.Then(point); own.Size() >= leastPart && own.Size() <= mostPart && inside(own.At) {
 			e.points, rows = append(e.points, own), append(rows, terms.Row(i)...)
 		}
 	}
@@ -62,23 +65,15 @@ type sighting struct {
 
 // locate finds the candidate in each example, whose poses are known.
 func (c *candidate) locate(examples []example) {
-	weights, own := c.Weights(), c.Pose()
-	spread, twist := float64(c.Spread), float64(c.Twist)
-	base := math.Log(pom.Power(own.Axis) / (pom.PointDensity * 4 * math.Pi * math.Pi * spread * twist))
+	weights, spot := c.Weights(), c.Spot()
 	c.sightings = simd.Sized(c.sightings, len(examples))
 	for i := range examples {
 		e, best := &examples[i], sighting{}
 		for j, point := range e.points {
-			distance := pom.Power(point.At-own.At) / spread
-			if distance > pom.Gate {
-				continue
-			}
-			if distance += pom.Turned(point.Axis, own.Axis) / twist; distance > pom.Gate {
-				continue
-			}
-			appearance := dot(weights[:], e.terms.Row(j))
-			if odds := base - distance/2 + float64(appearance); appearance > 0 && odds > best.odds {
-				best = sighting{j, odds}
+			if odds, near := spot.Odds(point); near {
+				if appearance := float64(dot(weights[:], e.terms.Row(j))); appearance > 0 && odds+appearance > best.odds {
+					best = sighting{j, odds + appearance}
+				}
 			}
 		}
 		c.sightings[i] = best
@@ -95,13 +90,6 @@ func (c *candidate) refit(examples []example) {
 		}
 	}
 	tally.Maximise(&c.Part, float64(len(examples)))
-}
-
-func (c *candidate) support() (sum float64) {
-	for _, s := range c.sightings {
-		sum += min(s.odds, MostSupport)
-	}
-	return sum
 }
 
 // propose clusters the examples' points by appearance and place, by mean shift from some of them.
@@ -127,7 +115,7 @@ func (l *Learner) propose(examples []example, s *style, rng *rand.Rand) []*candi
 		c := &candidate{Part: pom.NewPart(e.points[at[1]], e.terms.Row(at[1]))}
 		l.normalise(&c.Part, s)
 		c.locate(examples)
-		for round := 0; round < 3 && c.Seen*float32(len(examples)) > 0; round++ {
+		for range 3 {
 			c.refit(examples)
 			if c.Seen < leastSeen {
 				break
@@ -155,14 +143,14 @@ func pursue(examples []example, candidates []*candidate, most int) (parts []pom.
 	found := make([]float64, len(examples))
 	claimed := map[[2]int]bool{}
 	// A picture's worth grows ever more slowly with its log odds, which spreads the parts over the pictures.
-	worth := func(odds float64) float64 { return Saturation * math.Log1p(odds/Saturation) }
+	worth := func(odds float64) float64 { return saturation * math.Log1p(odds/saturation) }
 	for len(parts) < most {
-		best, bestGain := -1, PartPenalty*float64(len(examples))
+		best, bestGain := -1, partPenalty*float64(len(examples))
 		for k, c := range candidates {
 			gain, luckiest := 0.0, 0.0
 			for i, s := range c.sightings {
 				if s.odds > 0 && !claimed[[2]int{i, s.point}] {
-					more := worth(found[i]+min(s.odds, MostSupport)) - worth(found[i])
+					more := worth(found[i]+min(s.odds, saturation)) - worth(found[i])
 					gain, luckiest = gain+more, max(luckiest, more)
 				}
 			}
@@ -177,15 +165,13 @@ func pursue(examples []example, candidates []*candidate, most int) (parts []pom.
 		c := candidates[best]
 		for i, s := range c.sightings {
 			if s.odds > 0 && !claimed[[2]int{i, s.point}] {
-				claimed[[2]int{i, s.point}], found[i] = true, found[i]+min(s.odds, MostSupport)
+				claimed[[2]int{i, s.point}], found[i] = true, found[i]+min(s.odds, saturation)
 			}
 		}
 		parts, candidates = append(parts, c.Part), slices.Delete(slices.Clone(candidates), best, best+1)
 	}
 	return parts
 }
-
-var Overlap = 0.5
 
 // novelty discounts a part that covers the same pixels as others, since the same clutter would fool them all.
 func novelty(p *pom.Part, others []pom.Part) float64 {
@@ -194,7 +180,7 @@ func novelty(p *pom.Part, others []pom.Part) float64 {
 		other := others[i].Pose()
 		ratio := pom.Power(own.Axis) / pom.Power(other.Axis)
 		if ratio > 0.4 && ratio < 2.5 && pom.Power(own.At-other.At) < own.Size()*other.Size() {
-			share *= Overlap
+			share *= overlap
 		}
 	}
 	return share
@@ -244,8 +230,6 @@ func (l *Learner) maximise(w *worker, parts []pom.Part, examples []example, s *s
 	return odds / float64(len(examples))
 }
 
-var Pseudo = 0.3
-
 // normalise makes a part's odds average one over real background points, as a ratio of densities must.
 func (l *Learner) normalise(p *pom.Part, s *style) {
 	p.Variance[0] = max(p.Variance[0], s.shapeFloor)
@@ -258,9 +242,8 @@ func (l *Learner) normalise(p *pom.Part, s *style) {
 	weights := p.Weights()
 	odds := simd.NewMatrix(1, commonSamples)
 	simd.Multiply(odds, simd.Dense(weights[:], 1, pom.Terms), l.common)
-	// The background may hold the like of the part though the sample does not.
 	typical := float64(p.Typical())
-	sum := Pseudo
+	sum := unsampled
 	for _, x := range odds.Data {
 		if gap := float64(x) - typical; gap > -7 {
 			sum += math.Exp(min(gap, 1))

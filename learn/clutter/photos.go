@@ -12,18 +12,20 @@ import (
 // leastMembers is the fewest photos that make an aspect.
 const leastMembers = 3
 
-var (
-	MaxAspects = 8
-	// TripletSeeds is how many entries of the triplet vocabulary are tried for each aspect.
-	TripletSeeds = 3
-	// Every seed gets EarlyRounds of alignment, and the best gets LateRounds more. Then all aspects share out the photos, in FinalRounds.
-	EarlyRounds, LateRounds, FinalRounds = 4, 3, 3
-	// AspectPenalty is the share of the first aspect's gain that another must add.
-	AspectPenalty = 0.2
-	// LeastLead is how far above chance the middle member of an aspect must score.
-	LeastLead = 1.0
-	PhotoEM   = 1
-	Negatives = 3
+const (
+	maxAspects = 8
+	// tripletSeeds is how many entries of the triplet vocabulary are tried for each aspect.
+	tripletSeeds = 3
+	// Every seed gets earlyRounds of alignment, and the best gets lateRounds more. Then all aspects share out the photos, in finalRounds.
+	earlyRounds, lateRounds, finalRounds = 4, 3, 3
+	// aspectPenalty is the share of the first aspect's gain that another must add.
+	aspectPenalty = 0.2
+	// leastLead is how far above chance the middle member of an aspect must score.
+	leastLead = 1.5
+	// emRounds follow the pursuit of a chain, which starts it near its best.
+	emRounds = 1
+	// One member in negatives also teaches the chain as a negative.
+	negatives = 3
 )
 
 // fromPhotos pursues structure: it starts aspect after aspect on the photos that are not yet explained, until the score stops rising.
@@ -34,28 +36,29 @@ func (l *Learner) fromPhotos(photos []*picture) (aspects []Aspect, typical float
 		all[i] = i
 	}
 	var drafts []*draft
-	for pool := slices.Clone(all); len(drafts) < MaxAspects && len(pool) >= leastMembers && l.ctx.Err() == nil; {
-		if len(drafts) > 0 && mostGain*float64(len(pool)) < AspectPenalty*drafts[0].gain() {
+	for pool := slices.Clone(all); len(drafts) < maxAspects && len(pool) >= leastMembers && l.ctx.Err() == nil; {
+		if len(drafts) > 0 && mostGain*float64(len(pool)) < aspectPenalty*drafts[0].gain() {
 			break
 		}
 		d := l.start(photos, pool, vocabulary)
-		if d.lead() < LeastLead || len(drafts) > 0 && d.gain() < AspectPenalty*drafts[0].gain() {
+		if d.lead() < leastLead || len(drafts) > 0 && d.gain() < aspectPenalty*drafts[0].gain() {
 			break
 		}
 		d.settled = true
 		drafts, pool = append(drafts, d), slices.DeleteFunc(pool, func(i int) bool { return slices.Contains(d.members, i) })
 	}
-	for round := range FinalRounds {
+	empty := 0.0
+	for round := range finalRounds {
 		for _, d := range drafts {
 			if round == 1 {
 				l.reframe(d)
+				l.findSymmetry(d)
 			}
 			l.align(d, all, true, len(l.empty))
 		}
-		drafts = shareOut(drafts, all)
+		drafts, empty = shareOut(drafts, all, empty)
 	}
 	for _, d := range drafts {
-		Log("final members %d chance %.2f lead %.2f", len(d.members), d.chance, d.lead())
 		aspects, typical = append(aspects, l.finish(d)), typical+d.lead()/float64(len(drafts))
 	}
 	return aspects, typical
@@ -64,15 +67,13 @@ func (l *Learner) fromPhotos(photos []*picture) (aspects []Aspect, typical float
 // start returns the best new aspect for a pool of photos.
 func (l *Learner) start(photos []*picture, pool []int, v vocabulary) (best *draft) {
 	for _, d := range l.seeds(photos, pool, v) {
-		n := len(d.members)
-		for round := range EarlyRounds {
+		for round := range earlyRounds {
 			if round >= 2 {
 				l.reframe(d)
 			}
 			l.align(d, pool, d.turned && round >= 1, earlyTrials)
 			d.recruit(pool)
 		}
-		Log("seed of %d: members %d of %d, chance %.2f lead %.2f gain %.0f half %.1f", n, len(d.members), len(pool), d.chance, d.lead(), d.gain(), d.half)
 		if best == nil || d.gain() > best.gain() {
 			best = d
 		}
@@ -80,15 +81,13 @@ func (l *Learner) start(photos []*picture, pool []int, v vocabulary) (best *draf
 			break // No other seed could do much better.
 		}
 	}
-	for round := range LateRounds {
+	for round := range lateRounds {
 		if round == 0 {
 			l.reframe(best)
 		}
 		l.align(best, pool, true, earlyTrials)
 		best.recruit(pool)
 	}
-	d := best
-	Log("  best: members %d of %d, chance %.2f lead %.2f gain %.0f half %.1f", len(d.members), len(pool), d.chance, d.lead(), d.gain(), d.half)
 	return best
 }
 
@@ -109,7 +108,7 @@ func (l *Learner) seeds(photos []*picture, pool []int, v vocabulary) (drafts []*
 	}
 	var used [][]spotted
 	for _, found := range v.frequentTriplets(pictures) {
-		if len(used) == TripletSeeds {
+		if len(used) == tripletSeeds {
 			break
 		}
 		if slices.ContainsFunc(used, func(other []spotted) bool { return shared(found, other) }) {
@@ -136,52 +135,54 @@ func shared(a, b []spotted) bool {
 	return 3*both > len(a)
 }
 
-var (
-	// ChanceScale is the scale of the Gumbel distribution that the best score in an empty scene follows.
-	ChanceScale = 0.55
-	// Impurity is the share of the members that may be expected to hold no object.
-	Impurity = 0.04
+const (
+	// chanceScale is the scale of the Gumbel distribution that the best score in an empty scene follows.
+	chanceScale = 0.55
+	// impurity is the share of the members that may be expected to hold no object.
+	impurity = 0.04
 )
 
 // shareOut gives each photo to the aspect that explains it best, if any does, and drops the aspects that are left with too few.
-func shareOut(drafts []*draft, all []int) []*draft {
+// It also raises the estimate of how many photos hold no object, which must not fall as those that were let in draw others after them.
+func shareOut(drafts []*draft, all []int, empty float64) ([]*draft, float64) {
 	if len(drafts) == 0 {
-		return nil
+		return nil, 0
 	}
 	best, scores := make([]*draft, len(all)), make([]float64, len(all))
-	empty := 1.0
+	seemEmpty := 1.0
 	for _, i := range all {
 		best[i] = slices.MaxFunc(drafts, func(a, b *draft) int { return cmp.Compare(a.above(i), b.above(i)) })
-		if scores[i] = best[i].above(i); scores[i] < 0 {
-			empty += 2 // Half the empty photos score below chance.
+		if scores[i] = best[i].above(i); scores[i] < luck {
+			seemEmpty += 1.2 // Five empty photos in six score less.
 		}
 	}
 	for _, d := range drafts {
 		d.members = nil
 	}
+	empty = max(empty, seemEmpty)
 	// The more photos seem to be empty, the more a photo must score to be trusted.
 	ranked := slices.SortedStableFunc(slices.Values(all), func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 	n := len(ranked)
-	for n > 0 && (scores[ranked[n-1]] < Luck/2 || empty*math.Ln2*math.Exp(-scores[ranked[n-1]]/ChanceScale) > Impurity*float64(n)) {
+	for n > 0 && (scores[ranked[n-1]] < luck/2 || empty*math.Ln2*math.Exp(-scores[ranked[n-1]]/chanceScale) > impurity*float64(n)) {
 		n--
 	}
 	for _, i := range ranked[:n] {
 		best[i].members = append(best[i].members, i)
 	}
-	return slices.DeleteFunc(drafts, func(d *draft) bool { return len(d.members) < leastMembers })
+	return slices.DeleteFunc(drafts, func(d *draft) bool { return len(d.members) < leastMembers }), empty
 }
 
 // finish turns a draft into an aspect.
 func (l *Learner) finish(d *draft) Aspect {
 	examples := d.examples()
 	// An object may be lighter or darker than what is behind it, whichever it was in the photos.
-	flipped := make([]example, len(d.members)/Negatives)
+	flipped := make([]example, len(d.members)/negatives)
 	l.each(len(flipped), func(w *worker, job int) {
-		i := d.members[job*Negatives]
+		i := d.members[job*negatives]
 		flipped[job] = l.scanExample(w, negative(d.photos[i].source.Frame), d.placings[i].Pose, d.holds)
 	})
 	l.fitTemplate(d)
-	a := pom.Aspect{Parts: l.grow(l.workers[0], append(examples, flipped...), &general, PhotoEM, seeded(0)), Template: d.template}
+	a := pom.Aspect{Parts: l.grow(l.workers[0], append(examples, flipped...), &general, emRounds, seeded(0)), Template: d.template}
 	a.Template.Bias -= float32(d.chance)
 	x, y := float32(real(d.half)), float32(imag(d.half))
 	a.Outline = []pom.Place{{X: -x, Y: -y}, {X: x, Y: -y}, {X: x, Y: y}, {X: -x, Y: y}}

@@ -5,8 +5,9 @@ import (
 	"slices"
 )
 
-// Kinship is the cosine between two groups' mean windows below which they show different things.
-var Kinship = 0.48
+// kinship is the cosine between two groups' mean windows below which they show different things.
+// Faces and motorbikes gave 0.3, and two groups of one class 0.65 or more.
+const kinship = 0.48
 
 // core returns the members that show one thing. A template can hold two unlike things at once, and would keep both for good.
 // The members are cut in two along their first principal axis; if the halves have little in common, the one that shares more is kept.
@@ -62,8 +63,7 @@ func (s *separator) core(members []int) []int {
 		return mean
 	}
 	first, second := alike(halves[0], halves[0]), alike(halves[1], halves[1])
-	Log("     split %d %d: %.3f %.3f cross %.3f", len(halves[0]), len(halves[1]), first, second, alike(halves[0], halves[1]))
-	if alike(halves[0], halves[1]) > Kinship*math.Sqrt(max(first*second, 0)) {
+	if alike(halves[0], halves[1]) > kinship*math.Sqrt(max(first*second, 0)) {
 		return members
 	}
 	kept := halves[0]

@@ -10,12 +10,11 @@ type style struct {
 	colourRidge, oddRidge float64
 }
 
+// Both were chosen on the development splits of docs/clutter.md.
 var (
-	particular = style{seeds: 60, parts: 14, colourRidge: 0.3}
+	particular = style{seeds: 60, parts: 12, colourRidge: 0.3}
 	general    = style{seeds: 400, parts: 48, shapeFloor: 0.6, colourFloor: 1, colourRidge: 3, oddRidge: 2}
 )
 
-var (
-	// Ridge is added to each entry's variance, as a multiple of it, for how much objects differ from their mean. Each higher harmonic adds HighRidge.
-	Ridge, HighRidge = 0.3, 0.3
-)
+// ridge is added to each entry's variance, as a multiple of it, for how much objects differ from their mean. Each higher harmonic adds it again.
+const ridge = 0.3

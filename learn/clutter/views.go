@@ -12,15 +12,18 @@ import (
 	"turnsight/pom"
 )
 
-var (
-	// ViewCells is how many cells cover an object that is taught from a turntable.
-	ViewCells  = 70.0
-	Copies     = 10
-	ViewChance = float32(7.5)
-	Stretch    = 0.08
-	Roll       = 0.12
-	Cover      = 0.3
-	ViewEM     = 0
+// These were chosen on the development split of docs/clutter.md.
+const (
+	// viewCells is how many cells cover an object that is taught from a turntable.
+	viewCells = 100
+	// copies is how many times each view is pasted on clutter.
+	copies = 10
+	// The spreads of a copy's log width, and of how far its middle slides, in half widths. A turn of 10 degrees does about as much.
+	stretchSpread, rollSpread = 0.08, 0.12
+	// rimCover is the share of a cell that the object must cover for the template to take it in.
+	rimCover = 0.3
+	// viewChance is about the best that clutter scores against a view's template.
+	viewChance = 7.2
 )
 
 // viewWorth scales the linear score of a view, which its likeness outweighs.
@@ -50,7 +53,7 @@ func newSprite(view Picture) *sprite {
 	}
 	// A thin object would need too many cells along it.
 	const mostReach = 11
-	size := max(math.Sqrt(float64(len(pixels))/ViewCells), s.reach/mostReach)
+	size := max(math.Sqrt(float64(len(pixels))/viewCells), s.reach/mostReach)
 	s.pose.Axis, s.reach, s.halfWidth = complex(size, 0), s.reach/size, s.halfWidth/size+0.5
 	// The furthest pixels in evenly spread directions are corners of the convex hull.
 	const corners = 24
@@ -105,7 +108,7 @@ func (s *sprite) places() (places []pom.Place, inner int) {
 	above := func(share float64) int {
 		return slices.IndexFunc(places, func(u pom.Place) bool { return covers[u] <= share })
 	}
-	return places[:max(above(Cover), 2*leastInner)], max(above(0.9), leastInner)
+	return places[:max(above(rimCover), 2*leastInner)], max(above(0.9), leastInner)
 }
 
 // paste draws the sprite on part of a backdrop: turned, relit, and bent as a small turn of the table would bend it.
@@ -114,7 +117,7 @@ func (s *sprite) paste(backdrop frame.Frame, rng *rand.Rand) (frame.Frame, pom.P
 	side := int(2 * (s.reach + 2) * size)
 	f := frame.New(side, side)
 	pose := pom.Pose{At: complex(float64(side)/2, float64(side)/2), Axis: cmplx.Rect(size, 7*rng.Float64())}
-	stretch, roll, gain := math.Exp(Stretch*rng.NormFloat64()), Roll*rng.NormFloat64(), math.Exp(0.12*rng.NormFloat64())
+	stretch, roll, gain := math.Exp(stretchSpread*rng.NormFloat64()), rollSpread*rng.NormFloat64(), math.Exp(0.12*rng.NormFloat64())
 	var light [frame.Channels]float32
 	for c := range light {
 		light[c] = float32(gain * math.Exp(0.03*rng.NormFloat64()))
@@ -160,16 +163,16 @@ const opaque = 128
 // fromView learns an aspect from copies of one view on clutter, where its pose is known.
 func (l *Learner) fromView(w *worker, s *sprite, rng *rand.Rand) pom.Aspect {
 	places, inner := s.places()
-	mean, examples := make([]simd.Cell, len(places)), make([]example, Copies)
+	mean, examples := make([]simd.Cell, len(places)), make([]example, copies)
 	for i := range examples {
 		f, pose := s.paste(l.empty[rng.IntN(len(l.empty))].source.Frame, rng)
 		examples[i] = l.scanExample(w, f, pose, func(u complex128) bool { _, alpha := s.at(u); return alpha > 0.5 })
-		addCells(mean, w.checker.Window(&w.scene.Pyramid, pose, places), 1/float32(Copies))
+		addCells(mean, w.checker.Window(&w.scene.Pyramid, pose, places), 1.0/copies)
 	}
-	a := pom.Aspect{Views: []string{s.Name}, Parts: l.grow(w, examples, &particular, ViewEM, rng), Outline: s.outline}
+	a := pom.Aspect{Views: []string{s.Name}, Parts: l.grow(w, examples, &particular, 0, rng), Outline: s.outline}
 	a.Size = float32(s.pose.Size() * s.Scale)
 	a.Template = newWindow(places, l.background.Cell, l.texture, &particular).template(mean)
 	addCells(a.Template.Weights, a.Template.Weights, viewWorth-1)
-	a.Template.Look, a.Template.Bias = mean[:inner], viewWorth*a.Template.Bias-ViewChance
+	a.Template.Look, a.Template.Bias = mean[:inner], viewWorth*a.Template.Bias-viewChance
 	return a
 }

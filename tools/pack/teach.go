@@ -17,15 +17,20 @@ import (
 
 const clutterScene = "clutter"
 
+type picturesFlag struct {
+	Pictures string `enum:"auto,views,photos" default:"auto" help:"In clutter, what the pictures are: views of one object on a plain backdrop, ordinary photos, or auto to judge each folder."`
+}
+
 // teachFlags are the choices that shape learning.
 type teachFlags struct {
-	MaxViews    int      `name:"views" placeholder:"N" help:"Keep each object's N most distinct views (default: all that add something)."`
-	Ignore      []string `enum:"size,colour,mirror" placeholder:"size,colour,mirror" help:"Cues that do not tell your classes apart."`
-	Recipe      string   `enum:"auto,thesis" default:"auto" help:"auto, or thesis for the published method, which needs whole turns."`
-	Scene       string   `enum:"plain,clutter" default:"plain" help:"plain for objects on a plain backdrop, or clutter to find them anywhere, taught from views or ordinary photos."`
-	Detector    string   `enum:"blobs,entropy" default:"blobs" help:"The interest points of --scene clutter: blobs, or entropy for Kadir and Brady's."`
-	Family      string   `enum:"dirichlet,inverted-dirichlet,gaussian" default:"dirichlet" help:"The mixtures' components: dirichlet, inverted-dirichlet or gaussian."`
-	thesisFlags `embed:"" group:"Tunables of --recipe thesis"`
+	MaxViews     int      `name:"views" placeholder:"N" help:"Keep each object's N most distinct views (default: all that add something)."`
+	Ignore       []string `enum:"size,colour,mirror" placeholder:"size,colour,mirror" help:"Cues that do not tell your classes apart."`
+	Recipe       string   `enum:"auto,thesis" default:"auto" help:"auto, or thesis for the published method, which needs whole turns."`
+	Scene        string   `enum:"plain,clutter" default:"plain" help:"plain for objects on a plain backdrop, or clutter to find them anywhere, taught from views or ordinary photos."`
+	Detector     string   `enum:"blobs,entropy" default:"blobs" help:"The interest points of --scene clutter: blobs, or entropy for Kadir and Brady's."`
+	picturesFlag `embed:""`
+	Family       string `enum:"dirichlet,inverted-dirichlet,gaussian" default:"dirichlet" help:"The mixtures' components: dirichlet, inverted-dirichlet or gaussian."`
+	thesisFlags  `embed:"" group:"Tunables of --recipe thesis"`
 }
 
 func (f *teachFlags) check() error {
@@ -35,8 +40,8 @@ func (f *teachFlags) check() error {
 	if f.Scene == clutterScene && (len(f.Ignore) > 0 || f.Recipe == thesisRecipe || f.Family != string(mixture.Dirichlet)) {
 		return errors.New("--recipe, --family and --ignore are for a plain backdrop; leave them out with --scene clutter")
 	}
-	if f.Scene != clutterScene && f.Detector != string(pom.Blobs) {
-		return errors.New("--detector needs --scene clutter")
+	if f.Scene != clutterScene && (f.Detector != string(pom.Blobs) || f.Pictures != "auto") {
+		return errors.New("--detector and --pictures need --scene clutter")
 	}
 	return f.checkRecipe()
 }
@@ -47,7 +52,7 @@ func (f *teachFlags) given() bool {
 
 func (f *teachFlags) options(c *console) learn.Options {
 	options := c.options()
-	options.Views, options.Ignore = f.MaxViews, f.Ignore
+	options.Views, options.Ignore, options.Pictures = f.MaxViews, f.Ignore, f.Pictures
 	if family := mixture.Family(f.Family); family != mixture.Dirichlet {
 		options.Family = family
 	}
@@ -155,13 +160,14 @@ func (c *change) apply(relearn func(*modelpack.Database, learn.Options) (*modelp
 }
 
 type addCmd struct {
-	change `embed:""`
-	Views  string `arg:"" help:"A folder of new classes, or of more views of known ones."`
+	change       `embed:""`
+	picturesFlag `embed:""`
+	Views        string `arg:"" help:"A folder of new classes, or of more views of known ones."`
 }
 
 func (c *addCmd) Run(ctx context.Context) error {
 	return c.apply(func(before *modelpack.Database, options learn.Options) (*modelpack.Database, error) {
-		if before.InClutter() {
+		if options.Pictures = c.Pictures; before.InClutter() {
 			return learn.AddClutter(ctx, before, c.Views, options)
 		}
 		return learn.Add(ctx, before.Teaching, c.Views, options)
