@@ -46,5 +46,10 @@ func (f file) each(ctx context.Context, do func(name string, picture frame.Frame
 		}
 		return do(name, picture)
 	}
-	return capture.EachFrame(ctx, f.path, func(picture frame.Frame) error { return do(fmt.Sprintf("%s#%d", name, picture.Index), picture) })
+	return capture.EachFrame(ctx, f.path, func(picture frame.Frame) error {
+		if f.object.omits(picture.Index) {
+			return nil
+		}
+		return do(fmt.Sprintf("%s#%d", name, picture.Index), picture)
+	})
 }

@@ -116,7 +116,7 @@ func (c *clusterCmd) name(found [][]learn.Object) (groups []group) {
 		g := group{Name: fmt.Sprintf("group-%0*d", len(strconv.Itoa(len(found))), i+1)}
 		for _, object := range objects {
 			m, extension := member{Source: object.Files[0], files: object.Files}, filepath.Ext(object.Files[0])
-			if capture.IsImage(m.Source) {
+			if capture.IsImage(m.Source) && object.Source != object.NameOf(m.Source) {
 				m.Source, extension = filepath.Dir(m.Source), ""
 			}
 			path, _ := filepath.Rel(c.Objects, m.Source) // Scan made the one from the other.
