@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
@@ -18,8 +19,10 @@ from options import log, require
 CLASSES = ("faces", "motorbikes", "airplanes")
 AREA = 60_000  # pixels: every Caltech photo is scaled to it, so that its size says nothing
 WHITE = 240  # a row or column that is nearly all this bright is a border
+FRINGE = 2  # pixels: JPEG smears a border this far into the photo
 BACKDROP = 40  # COIL's backdrop is darker than this in every channel
 PASTED_VIEWS = 12  # test pictures of each object
+FEW = 10  # objects that are also pasted at 640x480
 
 
 def even(path: Path) -> Image.Image:
@@ -28,19 +31,30 @@ def even(path: Path) -> Image.Image:
     white = pixels.min(axis=2) >= WHITE
     rows, columns = np.flatnonzero(white.mean(axis=1) < 0.98), np.flatnonzero(white.mean(axis=0) < 0.98)
     if len(rows) > 20 and len(columns) > 20:
-        pixels = pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        pixels = pixels[_inner(rows, len(pixels)), _inner(columns, pixels.shape[1])]
     return scaled(Image.fromarray(pixels), np.sqrt(AREA / pixels[..., 0].size))
+
+
+def _inner(kept: NDArray[np.intp], length: int) -> slice:
+    """Return the span of the lines that are not white, less a FRINGE wherever there is a border."""
+    start, stop = int(kept[0]), int(kept[-1]) + 1
+    return slice(start + FRINGE * (start > 0), stop - FRINGE * (stop < length))
 
 
 def scaled(image: Image.Image, scale: float) -> Image.Image:
     return image.resize((round(image.width * scale), round(image.height * scale)), Image.Resampling.LANCZOS)
 
 
-def turned(image: Image.Image, rng: np.random.Generator) -> Image.Image:
-    """Any angle and a scale from 0.5 to 2. The corners take the colour of the photo's border."""
+def turn_of(name: str, number: int) -> tuple[float, float]:
+    """Return a test photo's scale, from 0.5 to 2, and its degrees counter-clockwise."""
+    rng = seeded(f"{name}{number}")
+    return 2 ** rng.uniform(-1, 1), rng.uniform(0, 360)
+
+
+def turned(image: Image.Image, scale: float, degrees: float) -> Image.Image:
+    """The corners take the colour of the photo's border."""
     fill = pictures.backdrop(np.asarray(image))
-    image = scaled(image, 2 ** rng.uniform(-1, 1))
-    return image.rotate(rng.uniform(0, 360), Image.Resampling.BICUBIC, expand=True, fillcolor=fill)
+    return scaled(image, scale).rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=fill)
 
 
 def sprite(view: Path, rng: np.random.Generator) -> Image.Image:
@@ -86,7 +100,7 @@ class ClutterProtocols:
                 for i in test:
                     image = even(self._photo(name, i))
                     _save(image, root / "test" / name / f"{i:03}.png")
-                    _save(turned(image, seeded(f"{name}{i}")), root / "turned" / name / f"{i:03}.png")
+                    _save(turned(image, *turn_of(name, i)), root / "turned" / name / f"{i:03}.png")
 
             def link(folder: str, name: str, numbers: range) -> None:
                 (root / folder).mkdir(parents=True, exist_ok=True)
@@ -107,7 +121,7 @@ class ClutterProtocols:
         return self._cached("caltech", write)
 
     def pasted(self) -> Path:
-        """Write train/CLASS, test/CLASS, empty/ with no object, large/ at 640x480 of the first ten objects, and boxes.json."""
+        """Write train/CLASS, test/CLASS, boxes.json and empty/. Of the first FEW, write ten/ and large/."""
 
         def write(root: Path) -> None:
             boxes = {}
@@ -119,11 +133,14 @@ class ClutterProtocols:
                 (root / "train" / folder.name).mkdir(parents=True)
                 for view in set(views) - set(others):
                     (root / "train" / folder.name / view.name).symlink_to(view)
+                if number < FEW:
+                    (root / "ten").mkdir(exist_ok=True)
+                    shutil.copytree(root / "train" / folder.name, root / "ten" / folder.name, symlinks=True)
                 for i, view in enumerate(others[j] for j in rng.permutation(len(others))[:PASTED_VIEWS]):
                     name, photo = f"{folder.name}/{view.name}", photos[rng.integers(len(photos))]
                     scene, boxes[name] = paste(view, photo, (320, 240), rng)
                     _save(scene, root / "test" / name)
-                    if number < 10 and i < 5:
+                    if number < FEW and i < 5:
                         _save(paste(view, photo, (640, 480), rng)[0], root / "large" / name)
             for photo in photos:
                 _save(even(photo).resize((320, 240), Image.Resampling.LANCZOS), root / "empty" / f"{photo.stem}.png")
