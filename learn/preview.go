@@ -69,7 +69,7 @@ func preview(picture frame.Frame, finder *segment.Finder) (Preview, error) {
 	shown := attempt{picture: picture}
 	if region != nil {
 		if picture.Masked() {
-			shown.picture = flatten(picture, contrasting(picture, region))
+			shown.picture = flatten(picture)
 		}
 		// The cause of a doubt may lie anywhere. Otherwise a square on the diagonal changes little as the object turns.
 		shown.region = &frame.Region{Runs: region.Runs, Box: picture.Bounds()}
@@ -83,9 +83,9 @@ func preview(picture frame.Frame, finder *segment.Finder) (Preview, error) {
 	return Preview{JPEG: m.Picture, Mask: m.Mask, Doubt: doubt}, err
 }
 
-// flatten puts a backdrop behind a transparent picture.
-func flatten(picture frame.Frame, backdrop [frame.Channels]uint8) frame.Frame {
-	flat := frame.New(picture.Width, picture.Height)
+// flatten puts a backdrop behind a transparent picture: a pale blue, which shows white, grey and black objects.
+func flatten(picture frame.Frame) frame.Frame {
+	flat, backdrop := frame.New(picture.Width, picture.Height), [frame.Channels]uint8{240, 218, 203}
 	for i, level := range picture.Pix {
 		alpha := int(picture.Alpha[i/frame.Channels])
 		flat.Pix[i] = uint8((alpha*int(level) + (255-alpha)*int(backdrop[i%frame.Channels])) / 255)

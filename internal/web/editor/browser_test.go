@@ -73,7 +73,7 @@ func TestFromAnEmptyFolderToAModel(t *testing.T) {
 	b.Press("z", chromedp.ModifierCtrl).See("in 3 classes").Use("Redo").See("in 2 classes")
 
 	b.Use("Groups").See("Let like objects find each other").Screenshot("groups-empty").TabTo("Number of groups").Press("2").Use("Find groups")
-	b.TabTo("Class of group 1").Press("bracket" + kb.Enter).See("Is a class").Screenshot("groups").Use("Accept all").See("assign 3 objects")
+	b.TabTo("Class of group 1").Press("bracket" + kb.Enter).See("Assigned").Screenshot("groups").Use("Accept all").See("assign 3 objects")
 	b.Use("Objects").Use("Select unknown/c").Press("gear" + kb.Enter).See("assign “unknown/c” to “gear”")
 
 	b.Use("Build").See("Ready to build").Screenshot("build-ready").Use("Build the model").See("It could not be finished", "key/3.png").Screenshot("build-failed")
@@ -101,15 +101,22 @@ func TestFromAnEmptyFolderToAModel(t *testing.T) {
 	b.Use("Groups").See("could not be loaded", "line 2").Screenshot("faulty-edits")
 }
 
-func TestTurningAndConfusions(t *testing.T) {
+// TestLooking shares one browser, which takes longer to start than to use.
+func TestLooking(t *testing.T) {
 	t.Parallel()
+	b := webtest.Open(t, "about:blank")
+	turnAndFindConfusions(t, b)
+	loadHundredsAsTheyAreSeen(t, b)
+}
+
+func turnAndFindConfusions(t *testing.T, b *webtest.Browser) {
 	d, key := newDesk(t, Options{}), synth.Part(3)
 	d.photograph("key/brass", key, 4, 0)
 	d.photograph("latch", key, 4, 0)
 	d.write("scrap/0.png", "")
 	d.film("gear.y4m", slices.Repeat([]synth.Solid{synth.Part(0)}, 6)...)
 	d.write("brick.obj", meshtest.Brick(1, 2, 1))
-	b := webtest.Open(t, d.url).See("5 objects").Until(shows("latch", "0.png"))
+	b.Visit(d.url).See("5 objects").Until(shows("latch", "0.png"))
 
 	b.TabTo("Open latch").Press(kb.ArrowLeft).Until(shows("latch", "3.png"))
 	x, y := across(b, "key/brass", 0.6)
@@ -131,8 +138,7 @@ func TestTurningAndConfusions(t *testing.T) {
 	b.Use("Merge ").Press(kb.Enter).See("Saved: merge", "have changed since this test").Use("Leave it out").See("leave out “scrap/0.png”")
 }
 
-func TestHundredsOfObjectsLoadAsTheyAreSeen(t *testing.T) {
-	t.Parallel()
+func loadHundredsAsTheyAreSeen(t *testing.T, b *webtest.Browser) {
 	const objects = 600
 	d := newDesk(t, Options{})
 	d.photograph("../one", synth.Part(1), 1, 0)
@@ -141,7 +147,7 @@ func TestHundredsOfObjectsLoadAsTheyAreSeen(t *testing.T) {
 		d.check(os.MkdirAll(filepath.Dir(path), 0o777))
 		d.check(os.Link(filepath.Join(d.dir, "../one/0.png"), path))
 	}
-	b := webtest.Open(t, d.url).See("600 objects in 30 classes").Until(shows("class-1/part-20", "0.png"))
+	b.Visit(d.url).See("600 objects in 30 classes").Until(shows("class-1/part-20", "0.png"))
 	b.TabTo("Find").Press("t-599").Until(shows("class-29/part-599", "0.png")).Press("x").See("Nothing matches").Screenshot("objects-no-match")
 	if n := webtest.Eval[int](b, `performance.getEntriesByType("resource").filter((r) => r.name.includes("api/views")).length`); n > objects/4 {
 		t.Errorf("%d pictures were fetched", n)

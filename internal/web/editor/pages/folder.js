@@ -26,10 +26,9 @@ export async function edit(change, settle) {
 
 // step is "undo" or "redo".
 export async function step(way) {
-  const what = folder[way];
-  if (!what) return;
+  if (!folder[way]) return;
   take(await api("POST", `api/${way}`));
-  toast(`${way === "undo" ? "Undone" : "Redone"}: ${what}`);
+  toast(way === "undo" ? `Undone: ${folder.redo}` : `Redone: ${folder.undo}`);
 }
 
 // framesOf reads VIDEO#FIRST-LAST or VIDEO#FRAME.

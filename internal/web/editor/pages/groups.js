@@ -24,7 +24,11 @@ export function groups(main, { signal }) {
   const among = h("select", h("option", { value: "" }, "All objects"), h("option", { value: "unlabelled", selected: unlabelled > 1 }, "Those with no class"));
   // The names that were typed and the ticks outlive an edit, which draws the page again.
   let found, proposals;
-  const accept = (some) => edit({ assign: Object.fromEntries(some.flatMap((g) => [...g.chosen].filter((source) => folder.bySource.has(source)).map((source) => [source, g.name.value]))) });
+  function accept(some) {
+    const classes = some.flatMap((g) => [...g.chosen].filter((source) => folder.bySource.has(source)).map((source) => [source, g.name.value]));
+    if (!classes.length) throw new Error("Tick the objects that belong to the class");
+    return edit({ assign: Object.fromEntries(classes) });
+  }
 
   function card(g, i) {
     const members = g.sources.map((source) => folder.bySource.get(source)).filter(Boolean);
@@ -32,7 +36,7 @@ export function groups(main, { signal }) {
     g.name.ariaLabel = `Class of group ${i + 1}`;
     return h("section.card.stack",
       h("form.row.group", { onsubmit: busy(() => accept([g])) }, h("h2", `Group ${i + 1}`), h("span.soft", count(members.length, "object")),
-        h("span.grow", accepted && h("span.badge.good", "Is a class")), g.name,
+        h("span.grow", accepted && h("span.badge.good", "Assigned")), g.name,
         user.edits && h("button", { "aria-label": `Accept group ${i + 1}`, "data-key": `accept ${i}` }, "Accept")),
       h("ul.objects", members.map((o) => tile(o, g.chosen, null, o.class || "No class yet"))));
   }

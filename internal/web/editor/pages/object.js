@@ -23,7 +23,7 @@ export async function openObject(source, viewName) {
     : view.name.split("/").at(-1).replace(/^.*#(\d+)-(\d+)$/, (_, first, last) => (first === last ? `Frame ${first}` : `${first}–${last}`)));
   const isLeft = (view) => leaving(object(), view.name).length > 0;
 
-  const face = picture(), about = h(".stack.about"), actions = h(".row"), tiles = h("ul.tiles.views", h("li.spinner"));
+  const face = picture(), hint = h("p.soft.small", HINTS[kind]), about = h(".stack.about"), actions = h(".row"), tiles = h("ul.tiles.views", h("li.spinner"));
   const stage = turning(h(".stage", { tabindex: 0, role: "slider", "aria-label": "Turn", "aria-valuemin": 1 }, face), () => views.length, turnTo, () => at);
   async function turnTo(i) {
     at = i;
@@ -32,6 +32,7 @@ export async function openObject(source, viewName) {
     show(face, view);
     stage.style.setProperty("--turn", (i + 1) / views.length);
     Object.assign(stage, { ariaValueNow: i + 1, ariaValueMax: views.length, ariaValueText: label(view, i) });
+    hint.hidden = views.length === 1;
     fill(about, h("p.clip", h("b", label(view, i)), h("span.soft", ` · ${i + 1} of ${views.length}`), isLeft(view) && " · left out"),
       view.error ? note("bad", view.error) : view.doubt && note("warn", sentence(view.doubt)));
   }
@@ -70,7 +71,7 @@ export async function openObject(source, viewName) {
     h(".object", stage, h(".stack",
       h("form.row.bottom", { onsubmit: busy(() => edit({ assign: { [source]: name.value } })) }, h(".grow", field("Class", name)), user.edits && h("button.primary", "Assign")),
       h(".row.apart", looks(), actions), about)),
-    (kind === "mesh" || (user.edits && (kind === "video" || files.length > 1))) && h("p.soft.small", HINTS[kind]), tiles);
+    (user.edits || kind === "mesh") && hint, tiles);
   box.classList.add("wide");
   box.addEventListener("close", () => {
     closed.abort();

@@ -90,7 +90,7 @@ export function objects(main, { query, signal }) {
     const title = h("h2.clip", { title: name }, name || "No class yet");
     return h(name ? "section.card.class" : "section.card.class.unlabelled",
       h("header", name && user.edits ? h("button.quiet.name", { "aria-label": `Rename or merge ${name}`, "data-key": `rename ${name}`, onclick: () => rename(name) }, title, h("span.pencil")) : title,
-        h("span.soft.small.grow.clip", name ? members.length > 1 && count(members.length, "object") : ["Select them and assign a class, or ", h("a", { href: "#groups" }, "find groups")]),
+        h("span.soft.small.grow.clip", name ? members.length > 1 && count(members.length, "object") : user.edits && ["Select them and assign a class, or ", h("a", { href: "#groups" }, "find groups")]),
         user.edits && members.length > 1 && h("label.check.small", "All", h("input", { type: "checkbox", "aria-label": `Select all of ${name || "no class"}`, "data-key": `all ${name}`, checked: all, onchange: tickAll }))),
       h("ul.objects", members.map((o) => tile(o, chosen, showSelection))));
   }

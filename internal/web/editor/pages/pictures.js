@@ -12,10 +12,12 @@ const MOST_IN_TURN = 36;
 const kept = new Map(), waiting = [];
 let keptViews = 0, fetching = 0;
 
+const pathOf = (file, cover) => `api/views?file=${encodeURIComponent(file)}${cover ? "&cover" : ""}`;
+
 // viewsOf resolves to a file's views. One that cannot be read has a single view, with an error.
 // The latest request goes first, as that is what the user is looking at.
 export async function viewsOf(file, cover, signal) {
-  const path = `api/views?file=${encodeURIComponent(file)}${cover ? "&cover" : ""}`;
+  const path = pathOf(file, cover);
   if (kept.has(path)) return kept.get(path);
   if (fetching < AT_ONCE) fetching++;
   else await new Promise((resolve) => waiting.push(resolve));
@@ -106,7 +108,7 @@ export function turntable(object, attributes) {
   const stills = object.kind === "stills", used = object.files.filter((file) => !object.left_out.includes(file));
   const all = used.length ? used : object.files, n = Math.min(all.length, MOST_IN_TURN);
   const files = Array.from({ length: n }, (_, i) => all[Math.floor((i * all.length) / n)]);
-  const face = picture(), control = h("button.turntable", { type: "button", ...attributes }, face);
+  const face = picture(kept.get(pathOf(files[0], !stills))?.[0]), control = h("button.turntable", { type: "button", ...attributes }, face);
   let turn = [], at = 0, fetched;
   const turnTo = (i) => {
     control.style.setProperty("--turn", ((at = i) + 1) / turn.length);
@@ -128,7 +130,7 @@ export function turntable(object, attributes) {
   function stop(event) {
     if (event.pointerType === "touch" || control.matches(event.type === "blur" ? ":hover" : ":focus")) return;
     fetched?.abort();
-    fetched = null;
+    [fetched, turn] = [null, []];
   }
   for (const [name, listener] of Object.entries({ pointerenter: start, focus: start, pointerleave: stop, blur: stop })) control.addEventListener(name, listener);
   whenSeen(control, async (signal) => {
