@@ -92,10 +92,9 @@ func parseEdits(text []byte) (edits Edits, err error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	switch err := decoder.Decode(&stored); {
-	case errors.Is(err, io.EOF):
 	case stored.Format > editsFormat:
 		return edits, fmt.Errorf("format %d needs a newer Turnsight, as this one reads format %d", stored.Format, editsFormat)
-	case err != nil:
+	case err != nil && !errors.Is(err, io.EOF):
 		return edits, errors.New(yamlWords.Replace(err.Error()))
 	case stored.Format != editsFormat:
 		return edits, fmt.Errorf("it needs the line `format: %d`", editsFormat)

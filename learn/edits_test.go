@@ -74,13 +74,14 @@ bowl: loose.png, 1 files, []
 	if got, notices, _ := scanned(dir); got != want || !strings.Contains(notices, "not in the folder: cup/3;") {
 		t.Errorf("a stale name, in a file named in capitals, gives\n%s%s", got, notices)
 	}
-	if _, notices, err := scanned(editedFolder(t, "# nothing yet\n")); err != nil || !strings.Contains(notices, "loose.png and any other") {
-		t.Errorf("an empty file gives %s%v", notices, err)
+	if _, notices, err := scanned(editedFolder(t, "format: 1\nclasses:\n")); err != nil || !strings.Contains(notices, "loose.png and any other") {
+		t.Errorf("a file with no edits gives %s%v", notices, err)
 	}
 }
 
 func TestFaultyEditsAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
+		"":                                                  "needs the line `format: 1`",
 		"classes: {mug: cup}":                               "needs the line `format: 1`",
 		"format: 2\ntags: []":                               "needs a newer Turnsight",
 		"format: 1\nleaveout: [a]":                          "line 2: field leaveout is none of format, classes",
