@@ -10,6 +10,7 @@ import (
 	"turnsight/internal/web"
 	"turnsight/internal/web/editor"
 	"turnsight/modelpack"
+	"turnsight/pom"
 )
 
 type serveCmd struct {
@@ -29,6 +30,9 @@ func (c *serveCmd) Validate() error {
 
 func (c *serveCmd) Run(ctx context.Context) error {
 	options := editor.Options{Learning: c.options(new(console)), Output: c.Output}
+	if c.Scene == clutterScene {
+		options.Clutter = pom.Detector(c.Detector)
+	}
 	if c.Output != "" {
 		// produce checks the path before it asks for a model.
 		pathIsGood := errors.New("the path is good")

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"turnsight/internal/synth"
 	"turnsight/internal/testkit"
 	"turnsight/internal/web"
 )
@@ -88,6 +89,20 @@ func TestServeTheThesisRecipe(t *testing.T) {
 	s := serve(t, "http", d.path("views"), "--http", "0", "--recipe", "thesis")
 	s.ask(http.StatusOK, http.MethodPost, "edits", `{"rename":"f-plate","to":"l-bracket"}`)
 	wantText(t, s.run("confusions"), `"unit":"object"`, `"pictures":2`, `"class":"l-bracket"`)
+}
+
+func TestServeForClutter(t *testing.T) {
+	t.Parallel()
+	d := &desk{T: t, dir: t.TempDir()}
+	check(t, synth.DefaultRig().WriteViews(d.path("views"), threeParts, 1))
+	s := serve(t, "http", d.path("views"), "--http", "0", "--scene", "clutter")
+	s.ask(http.StatusOK, http.MethodPost, "edits", `{"leave_out":["f-plate"]}`)
+	wantText(t, s.ask(http.StatusUnprocessableEntity, http.MethodPost, "confusions", ""), "not cross-validated")
+	wantText(t, s.run("build"), `"classes":2`)
+	d.pack("build views -o line.model --scene clutter")
+	if string(d.read("line.model")) != s.ask(http.StatusOK, http.MethodGet, "model", "") {
+		t.Error("the page's model differs from that of pack build")
+	}
 }
 
 func TestServeOnTheNetworkTakesTokens(t *testing.T) {

@@ -64,6 +64,7 @@ func TestFromAnEmptyFolderToAModel(t *testing.T) {
 	b.Use("Build").See("3 objects have no class yet").Screenshot("build-blocked").Use("Go to the objects")
 
 	b.TabTo("Select bad").Press(" ").See("1 object selected").Screenshot("objects-selected").Use("Leave out").See("1 left out")
+	b.Press(" ").Use("Put back").See("put back “bad”").Use("Undo").See("1 left out")
 	b.Use("Open key").Use("Leave out 2.png").Until(`document.activeElement.ariaLabel === "Put back 2.png"`).TabTo("Leave out 3.png").See("4 of 4").Screenshot("object")
 	b.Press(kb.Escape).See("3 of 4 views").Until(`document.activeElement.ariaLabel === "Open key"`)
 
@@ -96,7 +97,7 @@ func TestFromAnEmptyFolderToAModel(t *testing.T) {
 	}
 
 	d.write(learn.EditsFile, "format: 1\nleave_out: [moved/1.png]")
-	b.Use("Objects").See("no longer in the folder: moved/1.png").Screenshot("objects-stale")
+	b.Use("Objects").See("no longer in the folder: moved/1.png").Screenshot("objects-stale").Use("Forget those edits").Until(`!document.querySelector(".note")`)
 	d.write(learn.EditsFile, "format: 1\nleaveout: [key]")
 	b.Use("Groups").See("could not be loaded", "line 2").Screenshot("faulty-edits")
 }

@@ -22,6 +22,7 @@ import (
 	"turnsight/internal/web"
 	"turnsight/learn"
 	"turnsight/modelpack"
+	"turnsight/pom"
 )
 
 //go:embed pages
@@ -37,6 +38,8 @@ const (
 type Options struct {
 	// Learning's Progress and Notice are not used.
 	Learning learn.Options
+	// Clutter, if set, makes the models those for clutter, with this detector.
+	Clutter pom.Detector
 	// Save, if set, stores each model that is built in the file Output.
 	Save   func(*modelpack.Database) error
 	Output string

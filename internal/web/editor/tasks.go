@@ -60,6 +60,9 @@ type mistake struct {
 
 // confuse is `pack eval VIEWS`.
 func (e *Editor) confuse(r *http.Request, f *learn.Folder) (work, error) {
+	if e.options.Clutter != "" {
+		return nil, errors.New("a model for clutter is not cross-validated; build it, and score it on other pictures with `pack eval`")
+	}
 	_, err := web.Read[struct{}](r)
 	return func(ctx context.Context, options learn.Options) (any, error) {
 		if options.Thesis != nil {
@@ -111,12 +114,12 @@ type built struct {
 func (e *Editor) build(r *http.Request, _ *learn.Folder) (work, error) {
 	_, err := web.Read[struct{}](r)
 	return func(ctx context.Context, options learn.Options) (any, error) {
-		db, err := learn.FromFolder(ctx, e.dir, options)
+		db, err := e.teach(ctx, options)
 		if err != nil {
 			return nil, err
 		}
 		blob, err := modelpack.Encode(db)
-		model := built{Classes: len(db.Classes), Bytes: len(blob), blob: blob}
+		model := built{Classes: len(db.ClassNames()), Bytes: len(blob), blob: blob}
 		if err == nil && e.options.Save != nil {
 			if err := e.options.Save(db); err != nil {
 				model.NotSaved = err.Error()
@@ -124,6 +127,13 @@ func (e *Editor) build(r *http.Request, _ *learn.Folder) (work, error) {
 		}
 		return model, err
 	}, err
+}
+
+func (e *Editor) teach(ctx context.Context, options learn.Options) (*modelpack.Database, error) {
+	if e.options.Clutter != "" {
+		return learn.AddClutter(ctx, learn.NewClutter(e.options.Clutter, options), e.dir, options)
+	}
+	return learn.FromFolder(ctx, e.dir, options)
 }
 
 func (e *Editor) download(w http.ResponseWriter, _ *http.Request) {
