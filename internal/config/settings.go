@@ -89,7 +89,7 @@ type Settings struct {
 	Program        string   `group:"Job" placeholder:"NAME" help:"The config's program to start with."`
 	Scale          Positive `group:"Job" placeholder:"N" help:"How many times larger objects appear than when they were taught."`
 	Calibration    string   `group:"Job" type:"path" placeholder:"FILE" help:"From edge calibrate; adds millimetres to decisions."`
-	Hold           Span     `group:"Job" default:"1s" help:"How long an object may be hidden and remain the same object."`
+	Hold           Span     `group:"Job" placeholder:"TIME" help:"How long an object may be hidden and remain the same object (default: 1s, but 5s with a model for clutter)."`
 	TriggerTimeout Span     `group:"Job" default:"2s" help:"How long a trigger may wait for a verdict."`
 
 	Camera      `group:"Camera" embed:""`

@@ -38,6 +38,8 @@ type status struct {
 	Teaching  bool     `json:"teaching"`
 	Trial     bool     `json:"trial"`
 	History   int      `json:"history"`
+	// Clutter says that the model finds taught objects on any backdrop, and sees no others.
+	Clutter bool `json:"clutter"`
 	// Cameras lists the daemon's cameras, if it has several.
 	Cameras []camera `json:"cameras,omitempty"`
 }
@@ -54,7 +56,7 @@ func (p *Panel) status(*http.Request) (any, error) {
 		Program: setup.Name, Programs: p.Station.Library.Programs(), Expect: append([]string{}, setup.Expect...), Triggered: setup.TriggerOnly,
 		Size: [2]int{setup.Picture.W, setup.Picture.H}, Regions: [][4]int{}, Drawn: setup.Drawn,
 		Classes: append([]string{}, setup.Classes...), Version: p.teacher.Latest(setup.Owner).Number,
-		Teaching: p.options.Teaching, Trial: p.options.Trial, History: p.options.History, Cameras: cameras(p.group),
+		Teaching: p.options.Teaching, Trial: p.options.Trial, History: p.options.History, Clutter: setup.InClutter, Cameras: cameras(p.group),
 	}
 	if s.Model = setup.Hash; s.BrokerURL == "" {
 		s.Broker = "none"

@@ -3,6 +3,7 @@
 package panel
 
 import (
+	"cmp"
 	"embed"
 	"io/fs"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 	"turnsight/internal/panel/versions"
 	"turnsight/internal/publish"
 	"turnsight/internal/station"
+	"turnsight/internal/track"
 	"turnsight/internal/web"
 )
 
@@ -71,7 +73,7 @@ type counts struct {
 
 // Open makes a station and its panel. Close it once the station has stopped.
 func Open(options Options, parts station.Options) (p *Panel, err error) {
-	p = &Panel{options: options, feed: live.NewFeed(), portraits: history.Portraits{Hold: parts.Hold}}
+	p = &Panel{options: options, feed: live.NewFeed(), portraits: history.Portraits{Hold: cmp.Or(parts.Hold, track.DefaultHold)}}
 	if p.history, err = history.Open(options.Dir+"/history", options.History); err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func (in *inspector) trigger(c publish.Command) []*inspection {
 }
 
 // see judges a frame for every trigger that came before its exposure.
-func (in *inspector) see(capture publish.Capture, objects []track.Object, program Program) []*inspection {
+func (in *inspector) see(capture publish.Capture, dated time.Time, objects []track.Object, program Program) []*inspection {
 	if len(in.open) == 0 {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (in *inspector) see(capture publish.Capture, objects []track.Object, progra
 		}
 	}
 	for _, i := range in.open {
-		exposed := capture.Captured.Add(-in.delay)
+		exposed := dated.Add(-in.delay)
 		if i.answered || i.original != nil || exposed.Before(i.Arrived) {
 			continue
 		}

@@ -1,8 +1,10 @@
 package station
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"turnsight/frame"
 	"turnsight/internal/track"
@@ -50,7 +52,7 @@ func (s *Station) use(name string) {
 	if drawn {
 		s.program.Regions = Program{Regions: drawing.Regions}.scaled(drawing.Picture, picture).Regions
 	}
-	s.setup.Store(&Setup{s.program, picture, drawn, s.Library.Owner(name), model.Hash, model.Classes})
+	s.setup.Store(&Setup{s.program, picture, drawn, s.Library.Owner(name), model.Hash, model.Classes, model.InClutter})
 	if model.Recogniser == nil {
 		model.Recogniser, s.program.TriggerOnly = &blank{}, true
 	} else if s.untaught() { // What is in view has had no decision.
@@ -59,7 +61,7 @@ func (s *Station) use(name string) {
 			s.tracker.Update(s.frame, nil) // for its clock
 		}
 	}
-	s.tracker.SetOptions(track.Options{Regions: s.program.Regions, Line: s.program.Line, Hold: s.Hold})
+	s.tracker.SetOptions(track.Options{Regions: s.program.Regions, Line: s.program.Line, Hold: s.hold(model)})
 	s.checkPicture()
 
 	if model.Hash != s.model.Hash {
@@ -69,6 +71,13 @@ func (s *Station) use(name string) {
 	s.model = model
 	s.tracker.SetModel(model.Hash)
 	s.Publisher.SetModel(model.Hash)
+}
+
+func (s *Station) hold(model Model) time.Duration {
+	if model.InClutter {
+		return cmp.Or(s.Hold, track.ClutterHold)
+	}
+	return cmp.Or(s.Hold, track.DefaultHold)
 }
 
 // untaught reports whether the running program has no model yet.

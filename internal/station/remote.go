@@ -30,6 +30,8 @@ type Setup struct {
 	Owner   string
 	Hash    string
 	Classes []string
+	// InClutter is that of the running Model.
+	InClutter bool
 }
 
 // Setup returns what is running now.

@@ -42,7 +42,7 @@ type Options struct {
 	ModelKey ed25519.PublicKey
 	// Calibration, if set, adds millimetres to decisions.
 	Calibration *calibration.Calibration
-	// Hold is how long an object may be hidden and remain the same object.
+	// Hold is how long an object may be hidden and remain the same object. Zero takes the default for the kind of model.
 	Hold time.Duration
 	// CameraDelay is the longest time from the start of an exposure to its frame's time stamp.
 	CameraDelay time.Duration
@@ -143,7 +143,7 @@ func (s *Station) step(f frame.Frame) {
 	sightings := s.model.Recognise(f, regions)
 	decisions := s.tracker.Update(f, sightings)
 	s.show(f, regions)
-	s.sendVerdicts(s.inspector.see(s.capture(f), s.tracker.Objects(), s.program))
+	s.sendVerdicts(s.inspector.see(s.capture(f), s.camera.backlog.date(f), s.tracker.Objects(), s.program))
 	s.sendDecisions(decisions)
 	s.sendFrame()
 	s.unshow()

@@ -3,6 +3,7 @@ package station
 import (
 	"slices"
 
+	"turnsight/frame"
 	"turnsight/infer"
 	"turnsight/internal/publish"
 	"turnsight/internal/track"
@@ -62,6 +63,9 @@ func fulfilled(answer infer.Answer, expect []string) int {
 	return -1
 }
 
+// overlap reports whether most of the smaller box lies in the other.
+func overlap(a, b frame.Box) bool { return 2*a.Intersect(b).Area() > min(a.Area(), b.Area()) }
+
 // judge passes exactly the expected objects and nothing else. It also returns
 // which object the verdict is about: the one at fault, or else the largest.
 func judge(objects []track.Object, expect []string) (outcome, int) {
@@ -77,7 +81,11 @@ func judge(objects []track.Object, expect []string) (outcome, int) {
 			return o, i
 		}
 		at := fulfilled(objects[i].Answer, unmet)
-		if at < 0 || objects[i].Outside {
+		// In clutter one object can match twice, and must not pass for two.
+		again := objects[i].Aspect > 0 && slices.ContainsFunc(objects[:i], func(o track.Object) bool { return overlap(o.Box, objects[i].Box) })
+		if again && at >= 0 {
+			return outcome{publish.Fail, reasonUnsure}, i
+		} else if at < 0 || objects[i].Outside {
 			return outcome{publish.Fail, reasonExtra}, i
 		}
 		unmet = slices.Delete(unmet, at, at+1)

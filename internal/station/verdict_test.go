@@ -3,10 +3,22 @@ package station
 import (
 	"testing"
 
+	"turnsight/frame"
 	"turnsight/infer"
 	"turnsight/internal/publish"
 	"turnsight/internal/track"
 )
+
+func TestOneObjectInClutterNeverPassesForTwo(t *testing.T) {
+	nut := func(x int) track.Object {
+		return track.Object{Sighting: infer.Sighting{Answer: infer.Answer{Nearest: "nut", Confidence: 1}, Aspect: 1, Box: frame.Box{X: x, W: 100, H: 50}}}
+	}
+	for x, want := range map[int]publish.Verdict{30: publish.Fail, 80: publish.Pass} {
+		if got, _ := judge([]track.Object{nut(0), nut(x)}, []string{"nut", "nut"}); got.verdict != want {
+			t.Errorf("two matches %d pixels apart give %v, want %s", x, got, want)
+		}
+	}
+}
 
 func TestAChildPassesForItsParentAndNeverTheReverse(t *testing.T) {
 	tree, err := infer.NewTree([]infer.Link{

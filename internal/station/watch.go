@@ -25,6 +25,7 @@ type cameraWatch struct {
 	started time.Time
 	// period is the usual time between the frames processed, and exposures that between all the camera's frames.
 	period, exposures time.Duration
+	backlog           backlog
 	// blindSince is the start of the open gap, if any.
 	blindSince time.Time
 
@@ -36,11 +37,13 @@ type cameraWatch struct {
 
 // receive takes note of a frame before it is processed.
 func (s *Station) receive(f frame.Frame) {
+	f.Pix, f.Alpha = nil, nil
 	last, first := s.frame, s.arrived.IsZero()
 	if pause := f.Time.Sub(last.Time); s.Source.Live() && !first {
 		if s.camera.period == 0 {
 			s.camera.period = pause
 		}
+		s.camera.backlog.note(last, f, s.camera.period, s.camera.exposures)
 		// After a stall a stream delivers its backlog at once, and all but the newest are
 		// dropped. The scene then jumps by the frames skipped, however little time has passed.
 		frames := max(f.Index-last.Index, 1)
@@ -51,7 +54,7 @@ func (s *Station) receive(f frame.Frame) {
 		if pause > max(min(shortestGap, time.Duration(gapShare*float64(crossing))), gapPeriods*s.camera.period) {
 			s.beginGap()
 			s.camera.blindSince = s.camera.blindSince.Add(-backlog)
-			if pause > min(s.Hold, crossing) {
+			if pause > min(s.hold(s.model), crossing) {
 				s.sendDecisions(s.tracker.Flush())
 			}
 		}
@@ -59,7 +62,6 @@ func (s *Station) receive(f frame.Frame) {
 	}
 	s.endGap(f.Time)
 
-	f.Pix, f.Alpha = nil, nil
 	s.frame, s.arrived = f, time.Now()
 	if s.Source.Live() {
 		s.arrived = f.Time

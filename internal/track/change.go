@@ -46,6 +46,17 @@ func colourChange(a, b *infer.Sighting) float64 {
 
 func named(s *infer.Sighting) bool { return !s.Cut && s.Known() && s.Confidence >= sureConfidence }
 
+// inClutter reports whether s was found by its looks and not against a backdrop. Its name is then what can be relied
+// on: its mask is a guess that changes with what lies behind it, and where nothing is found something may yet be.
+func inClutter(s *infer.Sighting) bool { return s.Aspect > 0 }
+
+// overlooked reports whether an object in clutter that was not found is plainly still there: one that is only
+// just recognised comes and goes with the noise. A thin object changes less of its box by leaving.
+func (tr *track) overlooked(f frame.Frame) bool {
+	s := &tr.last
+	return inClutter(s) && tr.established() && tr.swatch.change(f, s.Box) <= changedShare*float64(s.Area)/float64(s.Box.Area())
+}
+
 // alike reports whether s could be the next view of the track's object with nothing in the way.
 func (tr *track) alike(s *infer.Sighting) bool {
 	if s.Cut && tr.last.Cut && !tr.staysAtEdge() {
@@ -66,6 +77,9 @@ func (tr *track) reverses(s *infer.Sighting) bool {
 
 // jumps returns the changes of area, colour and box shape, each in units of a jump.
 func jumps(a, b *infer.Sighting) [cues]float64 {
+	if inClutter(a) && inClutter(b) && a.Nearest == b.Nearest {
+		return [cues]float64{}
+	}
 	reshaped := max(math.Abs(float64(a.Box.W-b.Box.W)), math.Abs(float64(a.Box.H-b.Box.H)))
 	return [cues]float64{areaChange(a, b) / areaJump, colourChange(a, b) / colourJump, reshaped / (shapeJump*size(b.Box) + 1)}
 }
@@ -97,6 +111,8 @@ func (tr *track) sidesMoved(s *infer.Sighting, sizes float64) int {
 func (tr *track) swappedFor(f frame.Frame, s *infer.Sighting) bool {
 	recoloured := colourChange(s, &tr.last) >= colourJump
 	switch {
+	case inClutter(s) && tr.renamed(s): // objects overlap there, so one may come out just as another is lost
+		return true
 	case tr.last.Cut && !tr.everWhole && !tr.staysAtEdge(): // it is arriving
 		return false
 	case !tr.inPlace(tr.lastAt): // nobody swaps a moving part in plain view

@@ -54,7 +54,7 @@ func (tr *track) steady() bool {
 
 // solid reports whether the object has a definite outline, or a name that vouches for it.
 func (tr *track) solid() bool {
-	return float64(tr.flutters) <= flutterShare*float64(tr.wholeHits) || tr.evidence().Sure()
+	return inClutter(&tr.last) || float64(tr.flutters) <= flutterShare*float64(tr.wholeHits) || tr.evidence().Sure()
 }
 
 func (tr *track) evidence() *infer.Evidence {
@@ -69,6 +69,8 @@ func (t *Tracker) decideDue() {
 	for _, tr := range t.tracks {
 		if t.due(tr) {
 			t.decideInTurn(tr)
+		} else if inClutter(&tr.last) && t.options.Line == (Line{}) && t.now.Time.Sub(tr.lastAt) > DefaultHold {
+			t.close(tr) // Its track is kept for longer, but its decision should not wait for that.
 		}
 	}
 }
@@ -106,6 +108,9 @@ func (t *Tracker) due(tr *track) bool {
 	}
 	standing := t.now.Time.Sub(tr.placedAt)
 	settled := standing >= settleTime && t.now.Time.Sub(tr.newViewAt) >= settleTime
+	if inClutter(&tr.last) && tr.record.Edges != 0 && standing < settleTime {
+		return false // It is named already, but its box and centre are those of a part of it.
+	}
 	return tr.evidence().Sure() || (settled && tr.solid()) || standing >= longestWait
 }
 
@@ -147,7 +152,7 @@ func (t *Tracker) decide(tr *track) {
 		decision.Answer, decision.Views = tr.evidence().Answer(), tr.evidence().Views()
 	}
 	if decision.Nearest != tr.record.Nearest {
-		decision.View, decision.Angle, decision.Symmetry = "", 0, 1 // they were another class's
+		decision.View, decision.Angle, decision.Symmetry, decision.Scale, decision.Aspect = "", 0, 1, 0, 0 // they were another class's
 	}
 	tr.decided = true
 	switch {

@@ -34,7 +34,9 @@ func (t *Tracker) match(f frame.Frame, sightings []infer.Sighting) {
 	t.findPairs(sightings)
 	t.claim(sightings, (*track).alike)
 	for i := range sightings {
-		t.findCovered(i, &sightings[i])
+		if !inClutter(&sightings[i]) { // where neighbours never merge
+			t.findCovered(i, &sightings[i])
+		}
 	}
 	for _, tr := range t.tracks {
 		t.findPieces(tr, sightings)
@@ -165,6 +167,9 @@ func (t *Tracker) findPieces(tr *track, sightings []infer.Sighting) {
 	}
 	isPiece := func(i int) bool {
 		s := &sightings[i]
+		if inClutter(s) { // a second match of the same object
+			return t.owners[i] == nil && share(s.Box, outline) >= insideShare && s.Nearest == tr.last.Nearest
+		}
 		return t.owners[i] == nil && s.Area < tr.last.Area && share(s.Box, outline) >= insideShare &&
 			(!named(s) || s.Nearest == tr.last.Nearest && tr.last.Known())
 	}

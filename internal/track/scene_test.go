@@ -41,6 +41,8 @@ type film struct {
 	sightings []infer.Sighting
 	decisions []track.Decision
 	decidedAt []int
+	// clutter has things found as a model for clutter finds them.
+	clutter bool
 }
 
 func newFilm(options track.Options) *film {
@@ -109,6 +111,9 @@ func (f *film) draw(things []thing) {
 		s.Centre = frame.Point{X: float64(s.Box.X) + float64(s.Box.W)/2, Y: float64(s.Box.Y) + float64(s.Box.H)/2}
 		s.Edges = s.Box.Touching(f.picture.Bounds())
 		s.Cut = s.Edges != 0 && s.Box.W < width // as in a close-up
+		if f.clutter {
+			s.Aspect, s.Cut = 1, false
+		}
 		f.sightings = append(f.sightings, s)
 	}
 	slices.SortStableFunc(f.sightings, func(a, b infer.Sighting) int { return b.Area - a.Area })

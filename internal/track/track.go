@@ -186,7 +186,7 @@ func (tr *track) follow(f frame.Frame, s *infer.Sighting, period float64) {
 		tr.turning = turning{}
 	}
 	tr.last, tr.lastAt, tr.seenAt, tr.offset, tr.elapsed, tr.missed = *s, f.Time, f.Time, frame.Point{}, 0, 0
-	if s.Edges != 0 && tr.travelled {
+	if s.Edges != 0 && tr.travelled && !inClutter(s) {
 		// A long part that passes fills the picture as a close-up does, and is cut all the same.
 		spans := s.Edges&(frame.Left|frame.Right) == frame.Left|frame.Right || s.Edges&(frame.Top|frame.Bottom) == frame.Top|frame.Bottom
 		tr.last.Cut = s.Cut || !tr.inPlace(f.Time) || (spans && !tr.everWhole)
@@ -206,7 +206,8 @@ func (tr *track) follow(f frame.Frame, s *infer.Sighting, period float64) {
 // gather adds this frame's sighting to the evidence.
 func (tr *track) gather(now frame.Frame, model string) {
 	s := &tr.last
-	if (tr.crowded && tr.steady()) || (s.Cut && tr.whole.Views() > 0) {
+	leaving := inClutter(s) && s.Edges != 0 && tr.record.Edges == 0 && tr.steady()
+	if (tr.crowded && tr.steady()) || (s.Cut && tr.whole.Views() > 0) || leaving {
 		return
 	}
 	if tr.record.Model != model {

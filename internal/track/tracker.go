@@ -17,6 +17,10 @@ import (
 // person needs to take one part away and put down its twin.
 const DefaultHold = time.Second
 
+// ClutterHold is the hold for a model for clutter, which loses an object in plain view whenever that shows
+// a side or lies on a backdrop that it finds hard. It is about half a turn of an object in the hand.
+const ClutterHold = 5 * time.Second
+
 // cruiseGain averages the belt's velocity over about one object's length.
 const cruiseGain = 0.25
 
@@ -184,7 +188,9 @@ func (t *Tracker) observe(f frame.Frame, sightings []infer.Sighting) {
 				t.learnCruise(tr)
 			}
 		case missing:
-			tr.missed++
+			if tr.missed++; tr.overlooked(f) {
+				tr.seenAt, tr.offset, tr.velocity = f.Time, frame.Point{}, frame.Point{}
+			}
 		case covered, split:
 			tr.missed, tr.seenAt = 0, f.Time
 		}

@@ -1,7 +1,7 @@
 // One stored decision: its tile, why it was made, and its correction.
 import { api, busy, button, count, dialog, field, h, note, percent, when } from "./shared/ui.js";
 import { preview } from "./preview.js";
-import { barred, classInput, dataURL, picture, reason, verdictBadge } from "./station.js";
+import { barred, classInput, clutterNote, dataURL, picture, reason, station, verdictBadge } from "./station.js";
 
 const title = (d) => d.class || "No object";
 const url = (d, kind) => d[kind] && `api/history/${d.id}/${kind}`;
@@ -39,6 +39,7 @@ function summary(d) {
 
 function correction(d, done) {
   if (barred()) return h("p.soft.small", barred());
+  if (station.clutter) return h("p.soft.small", clutterNote);
   if (!d.teachable) return d.class && h("p.soft.small", "This picture cannot be taught, as it does not show a whole, outlined object.");
   const [input, known] = classInput();
   const submit = busy(async () => {
@@ -60,7 +61,7 @@ export async function openDecision(id, changed) {
     nearest && !version && note("info", "The model that made this decision is no longer kept."),
     nearest && h(".compare",
       h("figure.stack.tight", h("h3.soft", "What the camera saw"), picture(url(d, "crop"), "The object")),
-      candidate("Nearest taught view", nearest), candidate("Runner-up", runner_up, nearest.novelty ? "No other class" : "None")),
+      candidate("Nearest taught view", nearest), !station.clutter && candidate("Runner-up", runner_up, nearest.novelty ? "No other class" : "None")),
     d.scene && h("details", { open: !nearest }, h("summary", "All that the trigger saw"), h("img.scene", { src: url(d, "scene"), alt: "The whole picture" })),
     correction(d, () => {
       box.close();

@@ -95,7 +95,7 @@ export function live(main, { signal }) {
   watch((s) => {
     welcome.hidden = !!s.model;
     for (const card of working) card.hidden = !s.model;
-    about.textContent = [s.size[0] && s.size.join(" × "), s.version && `model version ${s.version}`, s.trigger_only && "decides only when triggered"].filter(Boolean).join(" · ");
+    about.textContent = [s.size[0] && s.size.join(" × "), s.version && `model version ${s.version}`, s.clutter && "finds only taught objects, on any backdrop", s.trigger_only && "decides only when triggered"].filter(Boolean).join(" · ");
   }, signal);
   fill(main, h("h1.unseen", "Live"), h(".split.overview", h("section.card.stack", view.element, element),
     h(".stack.side", welcome, working, station.programs.some(Boolean) && programs(signal)), latest(signal)));

@@ -1,7 +1,7 @@
 // The Model page: what the station knows, and the log of its versions.
 import { api, button, count, empty, fill, h, when } from "./shared/ui.js";
 import { preview } from "./preview.js";
-import { barred, dataURL, picture, station } from "./station.js";
+import { barred, clutterNote, dataURL, picture, station } from "./station.js";
 
 const size = (bytes) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`);
 
@@ -29,6 +29,7 @@ export async function model(main, { signal }) {
       ])));
   fill(main, h(".row", h("h1", "Model"), h("span.soft.grow", count(classes.length, "class", "classes"), station.program && ` for program ${station.program}`),
     !barred() && !fixed && h("a.button.primary", { href: "#teach" }, "Teach an object")),
+    station.clutter && h("p.soft", clutterNote),
     classes.length > 0 && h("ul.tiles.classes", classes.map(classTile)),
     h("section.card.stack", h("h2", "Versions and changes"), barred() && h("p.soft.small", barred()),
       h(".scroll", h("table", h("thead", h("tr", h("th", "Version"), h("th", "Change"), h("th", "Model"), h("td"))), h("tbody", versions.map(row))))));

@@ -45,6 +45,8 @@ export function barred() {
   return station.teaching ? "" : "Teaching is off on this station, as it is wherever models must be signed. Whoever installed it can turn it on with the setting “teach”.";
 }
 
+export const clutterNote = "This model finds objects in clutter, and is learnt from folders of pictures with “pack build --scene clutter”. To teach it more, build it again and install it.";
+
 const reasons = {
   wrong_class: "Not the expected class", unknown_object: "Unknown object", extra_object: "An extra object", missing_object: "An object is missing",
   unsure: "Not sure enough", cut: "Cut off by the picture's edge", scale: "Not framed like the taught pictures", grey: "The picture has no colour",

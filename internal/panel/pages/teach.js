@@ -1,7 +1,7 @@
 // The Teach page. The lesson lives on the station, so a reload or a second tablet finds it as it was.
 import { api, busy, button, confirm, count, empty, field, fill, h, note, sentence, sleep } from "./shared/ui.js";
 import { stage } from "./stage.js";
-import { barred, classInput, refresh, station, whenChanged } from "./station.js";
+import { barred, classInput, clutterNote, refresh, station, whenChanged } from "./station.js";
 
 const warnings = (texts) => texts.map((text) => note("warn", sentence(text)));
 
@@ -18,7 +18,7 @@ function advice({ phase, sees, views, error }) {
 }
 
 export async function teach(main, { signal }) {
-  const why = barred() || (await api("GET", "api/classes", undefined, signal)).fixed;
+  const why = barred() || (station.clutter && clutterNote) || (await api("GET", "api/classes", undefined, signal)).fixed;
   if (why) return fill(main, h(".card", empty("Objects cannot be taught here", sentence(why))));
 
   const [panel, gallery] = [h("section.card.stack"), h("section.card.stack", { hidden: true })];

@@ -71,9 +71,26 @@ func Picture(db *modelpack.Database, class, view string) []byte {
 	if db == nil || db.Teaching == nil {
 		return nil
 	}
+	if db.InClutter() {
+		return portrait(db, class, view)
+	}
 	views := db.Teaching.Views
 	if at := slices.IndexFunc(views, func(v modelpack.TaughtView) bool { return v.Class == class && (view == "" || v.Name == view) }); at >= 0 {
 		return views[at].Cutout.JPEG
+	}
+	return nil
+}
+
+// portrait is Picture for a model for clutter, which keeps one for each aspect, in order.
+func portrait(db *modelpack.Database, class, view string) []byte {
+	portraits := db.Teaching.Portraits
+	for _, c := range db.Clutter.Classes {
+		for i, aspect := range c.Aspects {
+			if c.Name == class && (view == "" || aspect.Views[0] == view) {
+				return portraits[i].JPEG
+			}
+		}
+		portraits = portraits[len(c.Aspects):]
 	}
 	return nil
 }
