@@ -44,6 +44,9 @@ func hierarchyAfter(before *modelpack.Teaching, dir string, objects []Object) ([
 	for _, object := range objects {
 		classes = append(classes, object.Class)
 	}
+	if links, err = followEdits(links, classes, dir); err != nil {
+		return nil, err
+	}
 	// A parent whose children were all moved away is no fault of the file's.
 	orphaned := func(l infer.Link) bool { return slices.Contains(before.Hierarchy, l) }
 	links = pruneLinks(links, classes, orphaned)
