@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -34,10 +35,11 @@ func evenly[T any](list []T, n int) []T {
 }
 
 // onPlainBackdrop reports whether an object's pictures are turntable views, and not ordinary photos. Views that are
-// cropped so close that the object meets their sides must also agree in its colour, as photos in white margins do not.
+// cropped so close that the object meets their sides must also agree in their size and its colour, as photos in white margins do not.
 func onPlainBackdrop(ctx context.Context, object Object) (bool, error) {
 	finder := segment.NewFinder()
 	var all, apart float64
+	var size frame.Box
 	var colours [][frame.Channels]float32
 	for _, f := range evenly(filesOf([]Object{object}), plainSamples) {
 		if f.isMesh() {
@@ -51,7 +53,7 @@ func onPlainBackdrop(ctx context.Context, object Object) (bool, error) {
 			if all++; alone(picture, regions) {
 				apart++
 			}
-			if len(regions) > 0 && bareCorners(picture, finder.Backdrop()) {
+			if size = cmp.Or(size, picture.Bounds()); size == picture.Bounds() && len(regions) > 0 && bareCorners(picture, finder.Backdrop()) {
 				colours = append(colours, features.MeanColour(picture, &regions[0]))
 			}
 			if all > plainSamples {

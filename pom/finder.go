@@ -88,7 +88,7 @@ func (f *Finder) Find(picture frame.Frame) []Object {
 		f.open = append(f.open[:0], f.searcher.Propose(f.index, &f.scene, f.terms)...)
 		// An object's many guesses crowd out those of weaker ones, so the search goes on without them.
 		for f.choose() {
-			f.open = slices.DeleteFunc(f.open, func(g Guess) bool { return f.holder(&g) != nil })
+			f.open = slices.DeleteFunc(f.open, func(g Guess) bool { return g.Score < hopeless || f.holder(&g) != nil })
 		}
 	}
 	slices.SortStableFunc(f.objects, func(a, b Object) int { return cmp.Compare(b.Score, a.Score) })
@@ -141,8 +141,12 @@ func (f *Finder) choose() (named bool) {
 	return named
 }
 
-// leastGuess is the score below which a guess is not worth reporting: five scenes in six have better.
-const leastGuess = -0.5
+const (
+	// leastGuess is the score below which a guess is not worth reporting: five empty scenes in six have better.
+	leastGuess = -0.5
+	// hopeless is the score from which refinement hardly ever brings a guess to be named.
+	hopeless = -1
+)
 
 func (o *Object) addRival(r Rival) {
 	if r.Class == o.Class || slices.ContainsFunc(o.Rivals[:], func(known Rival) bool { return known.Score > NoScore && known.Class == r.Class }) {

@@ -29,8 +29,8 @@ const (
 	blobColour = 0.5
 	// leastBlob is the least Laplacian of a blob, in grey levels. A camera's noise stays under it.
 	leastBlob = 8
-	// peakQuota is how many peaks a level keeps for each cell along its side. That gives about 1,000 points at 320x240, and more found no more objects.
-	peakQuota = 2.5
+	// peakQuota is how many peaks a level keeps for each cell along its side. That gives about 1,200 points at 320x240, and more found no more objects.
+	peakQuota = 3
 	// A peak gives up to mostTurns points, for the directions that reach secondPeak of the strongest.
 	mostTurns, secondPeak = 2, 0.7
 )
@@ -70,7 +70,7 @@ func (s *Scanner) Scan(scene *Scene, f frame.Frame) {
 	for len(s.spotters) < max(s.Cores, 1) {
 		s.spotters = append(s.spotters, new(spotter))
 	}
-	s.shrink(&scene.Pyramid, f, cmp.Or(s.MaxPixels, MaxPixels))
+	s.shrink(&scene.Pyramid, f, cmp.Or(s.MaxPixels, MaxPixels), s.spotters)
 	s.found = lengthened(s.found, len(scene.levels))
 	spread.Each(s.spotters, len(scene.levels), func(spotter *spotter, i int) {
 		s.stages[i].fill(&scene.levels[i])
@@ -105,6 +105,14 @@ func (s *spotter) detect(points []Pose, detector Detector, stage *stage, alone [
 		measureBlobs(&s.saliency, &stage.pooled)
 	}
 	s.findPeaks(least)
+	// Peaks compete by their contrast beside the edges around them, so that a bold backdrop cannot take a soft object's share.
+	for i := range s.peaks {
+		p := &s.peaks[i]
+		edge := l.cells[int(p.y+0.5)*l.width+int(p.x+0.5)][simd.CellEdge] + edgeFloor
+		if detector != Entropy {
+			p.height /= edge * edge
+		}
+	}
 	// The quota grows with a level's side and not its area: coarse levels keep every peak, and fine ones the strongest.
 	if quota := int(peakQuota * math.Sqrt(float64(l.width*l.height)) / 2); len(s.peaks) > quota {
 		s.sorted = s.sorted[:0]

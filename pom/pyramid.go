@@ -6,6 +6,7 @@ import (
 
 	"turnsight/frame"
 	"turnsight/internal/simd"
+	"turnsight/internal/spread"
 )
 
 const (
@@ -59,14 +60,16 @@ type colours [3]plane
 
 var colourEntries = [3]int{simd.CellLuma, simd.CellRed, simd.CellYellow}
 
-// read converts f, averaging squares of step pixels.
-func (c *colours) read(f frame.Frame, step int) {
-	width, height := f.Width/step, f.Height/step
+func (c *colours) resize(width, height int) {
 	for i := range c {
 		c[i].resize(width, height)
 	}
-	share := 1 / float32(step*step)
-	for y := range height {
+}
+
+// read converts some of f's rows, averaging squares of step pixels.
+func (c *colours) read(f frame.Frame, step, from, to int) {
+	width, share := c[0].width, 1/float32(step*step)
+	for y := from; y < to; y++ {
 		luma, red, yellow := c[0].Row(y)[:width], c[1].Row(y)[:width], c[2].Row(y)[:width]
 		put := func(x int, b, g, r float32) {
 			luma[x], red[x], yellow[x] = opponents(b, g, r)
@@ -104,7 +107,7 @@ var byteValues = func() (values [256]float32) {
 
 // stage makes one level from the one before.
 type stage struct {
-	shrink resampler
+	shrink [len(colours{})]resampler
 	image  colours
 	pool   tent
 	// pooled is the colours of the level's cells.
@@ -130,9 +133,7 @@ func (s *stage) fill(l *level) {
 	l.width, l.height = luma.width/2, luma.Rows/2
 	l.cells = simd.Sized(l.cells, l.width*l.height)
 	s.pool.set(luma.width, l.width, cellPixels)
-	for i := range s.pooled {
-		s.pooled[i].resize(l.width, l.height)
-	}
+	s.pooled.resize(l.width, l.height)
 	span, cols := entries*luma.Cols, s.pooled[0].Cols
 	s.ring, s.rows, s.planar = simd.Sized(s.ring, poolRows*span), simd.Sized(s.rows, span), simd.Sized(s.planar, entries*cols)
 	ring, planar := simd.Dense(s.ring, poolRows, span), simd.Dense(s.planar, entries, cols)
@@ -181,7 +182,7 @@ type builder struct {
 }
 
 // shrink lays out p for f, and resizes f for each level.
-func (b *builder) shrink(p *Pyramid, f frame.Frame, maxPixels int) {
+func (b *builder) shrink(p *Pyramid, f frame.Frame, maxPixels int, workers []*spotter) {
 	zoom := min(math.Sqrt(float64(maxPixels)/float64(f.Width*f.Height)), 1)
 	count := 0
 	for side := zoom * float64(min(f.Width, f.Height)); side >= leastSide; side /= levelRatio {
@@ -193,18 +194,26 @@ func (b *builder) shrink(p *Pyramid, f frame.Frame, maxPixels int) {
 		return
 	}
 	step := max(int(1/zoom), 1)
-	b.source.read(f, step)
-	from, radius := &b.source, firstBlur/(zoom*float64(step))
+	b.source.resize(f.Width/step, f.Height/step)
+	spread.Each(workers, len(workers), func(_ *spotter, job int) {
+		rows := b.source[0].Rows
+		b.source.read(f, step, job*rows/len(workers), (job+1)*rows/len(workers))
+	})
+	firstRadius := firstBlur / (zoom * float64(step))
 	for i := range p.levels {
-		s, l := &b.stages[i], &p.levels[i]
-		width, height := int(math.Round(zoom*float64(f.Width)/2)), int(math.Round(zoom*float64(f.Height)/2))
-		for c := range from {
-			s.image[c].resize(2*width, 2*height)
-			s.shrink.apply(&s.image[c], &from[c], radius)
-		}
+		l, width, height := &p.levels[i], int(math.Round(zoom*float64(f.Width)/2)), int(math.Round(zoom*float64(f.Height)/2))
+		b.stages[i].image.resize(2*width, 2*height)
 		l.zoomX, l.zoomY, l.size = float32(width)/float32(f.Width), float32(height)/float32(f.Height), cellPixels/zoom
-		from, radius, zoom = &s.image, levelRatio, zoom/levelRatio
+		zoom /= levelRatio
 	}
+	spread.Each(workers, len(b.source), func(_ *spotter, c int) {
+		from, radius := &b.source[c], firstRadius
+		for i := range b.stages {
+			s := &b.stages[i]
+			s.shrink[c].apply(&s.image[c], from, radius)
+			from, radius = &s.image[c], levelRatio
+		}
+	})
 }
 
 // lengthened returns list with length n, and keeps what its memory holds.

@@ -112,7 +112,8 @@ func TestEveryLevelLinesUpWithThePicture(t *testing.T) {
 func TestSaliencyAgreesWithDirectHistograms(t *testing.T) {
 	const width, height = 24, 18
 	var picture colours
-	picture.read(leaves(1, 2*width, 2*height, Pose{0, 0.7}), 1)
+	picture.resize(2*width, 2*height)
+	picture.read(leaves(1, 2*width, 2*height, Pose{0, 0.7}), 1, 0, 2*height)
 	luma := &picture[0]
 	var meter entropyMeter
 	var got plane

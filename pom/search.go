@@ -12,7 +12,7 @@ const (
 	// beam is enough to give a pose, which the template then refines.
 	beam = 2
 	// proposalBudget is shared among the aspects, each of which gets at least leastProposals.
-	proposalBudget, leastProposals = 1500, 3
+	proposalBudget, leastProposals = 1000, 3
 )
 
 // reaches are the probes of each round of refinement, in cells.

@@ -17,7 +17,9 @@ const (
 	// viewCells is how many cells cover an object that is taught from a turntable.
 	viewCells = 100
 	// copies is how many times each view is pasted on clutter.
-	copies = 10
+	copies = 12
+	// Their cells have from smallestCopy to largestCopy pixels, so that some parts are coarse enough to be seen in a small object.
+	smallestCopy, largestCopy = 3.6, 9.0
 	// The spreads of a copy's log width, and of how far its middle slides, in half widths. A turn of 10 degrees does about as much.
 	stretchSpread, rollSpread = 0.08, 0.12
 	// rimCover is the share of a cell that the object must cover for the template to take it in.
@@ -112,8 +114,9 @@ func (s *sprite) places() (places []pom.Place, inner int) {
 }
 
 // paste draws the sprite on part of a backdrop: turned, relit, and bent as a small turn of the table would bend it.
-func (s *sprite) paste(backdrop frame.Frame, rng *rand.Rand) (frame.Frame, pom.Pose) {
-	size := 7 + 3*rng.Float64()
+// Its size is that share of the way from the smallest to the largest.
+func (s *sprite) paste(backdrop frame.Frame, share float64, rng *rand.Rand) (frame.Frame, pom.Pose) {
+	size := smallestCopy * math.Pow(largestCopy/smallestCopy, share)
 	side := int(2 * (s.reach + 2) * size)
 	f := frame.New(side, side)
 	pose := pom.Pose{At: complex(float64(side)/2, float64(side)/2), Axis: cmplx.Rect(size, 7*rng.Float64())}
@@ -165,7 +168,7 @@ func (l *Learner) fromView(w *worker, s *sprite, rng *rand.Rand) pom.Aspect {
 	places, inner := s.places()
 	mean, examples := make([]simd.Cell, len(places)), make([]example, copies)
 	for i := range examples {
-		f, pose := s.paste(l.empty[rng.IntN(len(l.empty))].source.Frame, rng)
+		f, pose := s.paste(l.empty[rng.IntN(len(l.empty))].source.Frame, float64(i)/(copies-1), rng)
 		examples[i] = l.scanExample(w, f, pose, func(u complex128) bool { _, alpha := s.at(u); return alpha > 0.5 })
 		addCells(mean, w.checker.Window(&w.scene.Pyramid, pose, places), 1.0/copies)
 	}
