@@ -52,11 +52,11 @@ func (in *inspector) trigger(c publish.Command) []*inspection {
 	return in.release()
 }
 
+// waiting reports whether any trigger is open.
+func (in *inspector) waiting() bool { return len(in.open) > 0 }
+
 // see judges a frame for every trigger that came before its exposure.
 func (in *inspector) see(capture publish.Capture, dated time.Time, objects []track.Object, program Program) []*inspection {
-	if len(in.open) == 0 {
-		return nil
-	}
 	in.inView = in.inView[:0]
 	for _, o := range objects {
 		// Anything that reaches into a region is something else in it.
@@ -141,7 +141,7 @@ func (in *inspector) release() []*inspection {
 
 // openSince returns the earlier of t and the arrival of the oldest open trigger.
 func (in *inspector) openSince(t time.Time) time.Time {
-	if len(in.open) > 0 && in.open[0].Arrived.Before(t) {
+	if in.waiting() && in.open[0].Arrived.Before(t) {
 		return in.open[0].Arrived
 	}
 	return t

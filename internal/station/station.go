@@ -143,7 +143,9 @@ func (s *Station) step(f frame.Frame) {
 	sightings := s.model.Recognise(f, regions)
 	decisions := s.tracker.Update(f, sightings)
 	s.show(f, regions)
-	s.sendVerdicts(s.inspector.see(s.capture(f), s.camera.backlog.date(f), s.tracker.Objects(), s.program))
+	if s.inspector.waiting() {
+		s.sendVerdicts(s.inspector.see(s.capture(f), s.camera.backlog.date(f), s.tracker.Objects(), s.program))
+	}
 	s.sendDecisions(decisions)
 	s.sendFrame()
 	s.unshow()
