@@ -49,10 +49,11 @@ NFPM := $(CACHE)/bin/nfpm-$(NFPM_VERSION)
 LINT_ENV := $(CACHE)/lint
 PEER_ENV := $(CACHE)/peer
 THESIS_ENV := $(CACHE)/thesis
+SIFT_ENV := $(CACHE)/sift
 BENCH_OPTIONS = --data "$(DATA)" --weights "$(WEIGHTS)" --cache "$(CACHE)/bench" $(ARGS)
 
 .PHONY: help setup setup-go setup-build setup-cross downloads build arm64 static install uninstall deb demo
-.PHONY: test test-arm64 test-deb test-image test-opencv test-plc test-bench lint bench accuracy thesis chaos soak latency
+.PHONY: test test-arm64 test-deb test-image test-opencv test-plc test-bench lint bench accuracy clutter thesis chaos soak latency
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -144,10 +145,15 @@ lint: setup-build $(LINT_ENV)/bin/python $(GOLANGCI) ## check the Go, the Python
 bench: $(PEER_ENV)/bin/python build static ## time Turnsight and a CNN in one run (needs micromamba, DATA and WEIGHTS)
 	@$(SETUP) ffmpeg
 	$< bench/speed.py $(BENCH_OPTIONS)
-	$(MAKE) --no-print-directory latency ARGS=
+	$(if $(ARGS),,$(MAKE) --no-print-directory clutter ARGS="--rows speed")
+	$(if $(ARGS),,$(MAKE) --no-print-directory latency)
 
 accuracy: $(PEER_ENV)/bin/python build ## score Turnsight and a CNN (needs the same; ARGS=--help lists options)
 	$< bench/accuracy.py $(BENCH_OPTIONS)
+	$(if $(ARGS),,$(MAKE) --no-print-directory clutter ARGS="--rows accuracy")
+
+clutter: $(SIFT_ENV)/bin/python build ## only the rows of those two that are in clutter, beside OpenCV's SIFT
+	$< bench/clutter.py $(BENCH_OPTIONS)
 
 thesis: $(THESIS_ENV)/bin/python setup-go ## repeat the thesis's experiments (needs micromamba and DATA)
 	go run ./bench/thesis --data "$(DATA)" --python $< $(ARGS)
@@ -181,7 +187,8 @@ $(SYSROOT): | setup-cross
 $(LINT_ENV)/bin/python: PACKAGES := ruff=0.16 mypy=2.3
 $(PEER_ENV)/bin/python: PACKAGES := tensorflow-cpu=2.19 scikit-learn scipy ruff mypy
 $(THESIS_ENV)/bin/python: PACKAGES := mahotas=1.4.18 scikit-learn
-$(LINT_ENV)/bin/python $(PEER_ENV)/bin/python $(THESIS_ENV)/bin/python:
+$(SIFT_ENV)/bin/python: PACKAGES := 'py-opencv=4.13=headless*' scikit-learn scipy
+$(LINT_ENV)/bin/python $(PEER_ENV)/bin/python $(THESIS_ENV)/bin/python $(SIFT_ENV)/bin/python:
 	@command -v micromamba >/dev/null || { \
 		echo "This target gets its Python tools from conda-forge with micromamba, which is not on PATH." \
 		"Install it (one file: https://mamba.readthedocs.io, under Micromamba Installation) and try again." >&2; false; }

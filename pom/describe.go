@@ -58,18 +58,21 @@ func (d *describer) Describe(out []float32, p *Pyramid, point Pose) {
 		simd.Roots(out[i*simd.Lanes:][:simd.Lanes], weight/total)
 	}
 	colour := out[SIFTLength:][:ColourLength]
-	for zone, members := range &colourZones {
-		var luma, red, yellow float32
-		for _, i := range members {
-			c := &d.cells[i]
-			luma, red, yellow = luma+c[simd.CellLuma], red+c[simd.CellRed], yellow+c[simd.CellYellow]
-		}
-		level := 1 / (luma + 4*darkFloor)
-		colour[2*zone], colour[2*zone+1] = Compress(red*level), Compress(yellow*level)
-		if zone == 0 {
-			colour[ColourLength-1] = luma / (luma + 4*midGrey)
+	for zone, m := range &colourZones {
+		luma, red, yellow := zoneColour([4]*simd.Cell{&d.cells[m[0]], &d.cells[m[1]], &d.cells[m[2]], &d.cells[m[3]]})
+		if colour[2*zone], colour[2*zone+1] = red, yellow; zone == 0 {
+			colour[ColourLength-1] = luma
 		}
 	}
+}
+
+// zoneColour returns the mean colour of four cells, as a descriptor has it.
+func zoneColour(cells [4]*simd.Cell) (luma, red, yellow float32) {
+	for _, c := range cells {
+		luma, red, yellow = luma+c[simd.CellLuma], red+c[simd.CellRed], yellow+c[simd.CellYellow]
+	}
+	level := 1 / (luma + 4*darkFloor)
+	return luma / (luma + 4*midGrey), Compress(red * level), Compress(yellow * level)
 }
 
 // midGrey is the luma that is taken to a half.

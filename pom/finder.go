@@ -39,6 +39,7 @@ type Rival struct {
 type Catalogue struct {
 	*Model
 	index *Index
+	focus *focus
 	// owners gives the class of each of the index's aspects, and its number there.
 	owners [][2]int
 }
@@ -52,7 +53,7 @@ func NewCatalogue(m *Model) *Catalogue {
 			aspects, c.owners = append(aspects, &m.Classes[i].Aspects[j]), append(c.owners, [2]int{i, j})
 		}
 	}
-	c.index = NewIndex(aspects)
+	c.index, c.focus = NewIndex(aspects), newFocus(&m.Background, aspects)
 	return c
 }
 
@@ -73,7 +74,7 @@ type Finder struct {
 
 // NewFinder returns a Finder that uses so many cores.
 func NewFinder(c *Catalogue, cores int) *Finder {
-	return &Finder{Catalogue: c, scanner: Scanner{Detector: c.Detector, Cores: cores}, searcher: NewSearcher(&c.Background, cores)}
+	return &Finder{Catalogue: c, scanner: Scanner{Detector: c.Detector, Cores: cores, focus: c.focus}, searcher: NewSearcher(&c.Background, cores)}
 }
 
 // Find returns the objects in a frame, best first: those that are named or, if there are none, the best guess.

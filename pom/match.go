@@ -17,7 +17,7 @@ type Breadth struct {
 
 // The parts of one particular object are easier to pick out than those of a class of many.
 var (
-	Narrow = Breadth{3, 2, 4}
+	Narrow = Breadth{4, 2, 8}
 	wide   = Breadth{10, 0.5, 300}
 )
 

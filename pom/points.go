@@ -50,6 +50,7 @@ type Scanner struct {
 	// MaxPixels, if not zero, takes the place of the constant. Cores is how many it may use.
 	MaxPixels, Cores int
 
+	focus *focus
 	builder
 	spotters []*spotter
 	// found has each level's points.
@@ -74,7 +75,7 @@ func (s *Scanner) Scan(scene *Scene, f frame.Frame) {
 	s.found = lengthened(s.found, len(scene.levels))
 	spread.Each(s.spotters, len(scene.levels), func(spotter *spotter, i int) {
 		s.stages[i].fill(&scene.levels[i])
-		s.found[i] = spotter.detect(s.found[i][:0], s.Detector, &s.stages[i], scene.levels[i:i+1])
+		s.found[i] = spotter.detect(s.found[i][:0], s, &s.stages[i], scene.levels[i:i+1])
 	})
 	scene.Points = scene.Points[:0]
 	for _, points := range s.found {
@@ -94,27 +95,26 @@ type peak struct{ x, y, height float32 }
 
 // detect adds a level's points. Each level keeps its own, since like objects differ too much to agree on one best size.
 // It reads that level alone, since the others may not be filled yet.
-func (s *spotter) detect(points []Pose, detector Detector, stage *stage, alone []level) []Pose {
+func (s *spotter) detect(points []Pose, scanner *Scanner, stage *stage, alone []level) []Pose {
 	l := &alone[0]
 	s.saliency.resize(l.width, l.height)
 	least := float32(leastBlob * leastBlob)
-	if detector == Entropy {
+	if scanner.Detector == Entropy {
 		s.entropy.measure(&s.saliency, &stage.image[0])
 		least = leastSaliency
 	} else {
 		measureBlobs(&s.saliency, &stage.pooled)
 	}
 	s.findPeaks(least)
-	// Peaks compete by their contrast beside the edges around them, so that a bold backdrop cannot take a soft object's share.
-	for i := range s.peaks {
-		p := &s.peaks[i]
-		edge := l.cells[int(p.y+0.5)*l.width+int(p.x+0.5)][simd.CellEdge] + edgeFloor
-		if detector != Entropy {
-			p.height /= edge * edge
-		}
+	perCell := float64(peakQuota)
+	if scanner.focus != nil {
+		perCell = scanner.focus.quota
 	}
-	// The quota grows with a level's side and not its area: coarse levels keep every peak, and fine ones the strongest.
-	if quota := int(peakQuota * math.Sqrt(float64(l.width*l.height)) / 2); len(s.peaks) > quota {
+	// The quota grows with a level's side and not its area: coarse levels keep every peak, and fine ones the best.
+	if quota := int(perCell * math.Sqrt(float64(l.width*l.height)) / 2); len(s.peaks) > quota {
+		for i := range s.peaks {
+			s.peaks[i].height *= scanner.priority(l, int(s.peaks[i].x+0.5), int(s.peaks[i].y+0.5))
+		}
 		s.sorted = s.sorted[:0]
 		for _, p := range s.peaks {
 			s.sorted = append(s.sorted, p.height)
@@ -129,6 +129,21 @@ func (s *spotter) detect(points []Pose, detector Detector, stage *stage, alone [
 		points = s.orient(points, &Pyramid{levels: alone}, Pose{at, complex(l.size, 0)})
 	}
 	return points
+}
+
+// priority scales the height of a peak that competes for a level's quota.
+func (s *Scanner) priority(l *level, x, y int) float32 {
+	x, y = min(x, l.width-2), min(y, l.height-2)
+	priority := float32(1)
+	if s.Detector != Entropy {
+		// A blob counts by its contrast beside the edges around it, so that a bold backdrop cannot take a soft object's share.
+		edge := l.cells[y*l.width+x][simd.CellEdge] + edgeFloor
+		priority /= edge * edge
+	}
+	if s.focus != nil {
+		priority *= s.focus.at(l, x, y)
+	}
+	return priority
 }
 
 // measureBlobs writes the squared Laplacian of the colours.

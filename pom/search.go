@@ -131,7 +131,7 @@ func (s *Searcher) Refine(x *Index, p *Pyramid, guesses []Guess, keep Rounds) []
 		guesses = x.shortlist(guesses, n)
 		spread.Each(s.hands, len(guesses), func(h *hand, job int) {
 			g := &guesses[job]
-			g.Pose, g.Score = h.Checker.Refine(&x.aspects[g.Aspect].Template, p, g.Pose, g.Score, x.radii[g.Aspect], reaches[round])
+			g.Pose, g.Score = h.Refine(&x.aspects[g.Aspect].Template, p, g.Pose, g.Score, x.radii[g.Aspect], reaches[round])
 		})
 	}
 	return x.shortlist(guesses, len(guesses))

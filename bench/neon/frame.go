@@ -27,11 +27,13 @@ const (
 	listedShare = 0.05
 )
 
-// stages gives the bytes that each is taken to move to or from memory, none of them found in a cache.
-var stages = []struct {
+// stage gives the bytes that a part of a frame's work is taken to move to or from memory, none of them found in a cache.
+type stage struct {
 	name  string
 	bytes float64
-}{
+}
+
+var frameStages = []stage{
 	{"Segment", (3 + 1 + 1) * pixels},   // the frame in; luma out and in again
 	{"Features", 512 << 10},             // the object's pixels, the patch and the basis
 	{"Infer", 256 << 10},                // the projection, the mixtures and some templates
@@ -64,7 +66,7 @@ func encode(dir string, picture frame.Frame) error {
 }
 
 // traced matches the functions that a frame runs. Logging the rest, which load the model, would take minutes.
-var traced = regexp.MustCompile(`^(turnsight/(capture|segment|features|infer|mixture|frame|internal/simd)\.|(main|math|slices|sort|cmp)[./]|runtime\.(mem|duff))`)
+var traced = regexp.MustCompile(`^(turnsight/(capture|segment|features|infer|mixture|frame|pom|internal/(simd|spread))\.|(main|math|slices|sort|cmp)[./]|runtime\.(mem|duff))`)
 
 // tracedRanges lists their addresses for qemu's -dfilter.
 func (code program) tracedRanges() string {
@@ -88,19 +90,19 @@ func (code program) tracedRanges() string {
 }
 
 func (code program) trace(binary, dir string) (map[place]*usage, error) {
-	qemu := exec.Command("qemu-aarch64-static", "-cpu", boards[0].cpu, "-d", "in_asm,exec,nochain", "-dfilter", code.tracedRanges(), "-D", "trace", binary)
+	qemu := exec.Command("qemu-aarch64-static", "-cpu", boards[0].cpu, "-d", "in_asm,exec,nochain", "-dfilter", code.tracedRanges(), "-D", "/dev/fd/3", binary)
 	qemu.Dir, qemu.Env = dir, append(os.Environ(), "GOGC=off", "GOMAXPROCS=1", "GODEBUG=asyncpreemptoff=1")
-	scene, err := output(qemu)
+	// The log runs to gigabytes, so it is read as it comes.
+	log, sink, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	fmt.Print(scene)
-	log, err := os.Open(filepath.Join(dir, "trace"))
-	if err != nil {
-		return nil, err
+	qemu.Stdout, qemu.Stderr, qemu.ExtraFiles = os.Stdout, os.Stderr, []*os.File{sink}
+	if err := errors.Join(qemu.Start(), sink.Close()); err != nil {
+		return nil, errors.Join(err, log.Close())
 	}
 	used, err := code.readTrace(log)
-	return used, errors.Join(err, log.Close())
+	return used, errors.Join(err, log.Close(), qemu.Wait())
 }
 
 func reportFrame(code program, binary, dir string) error {
@@ -108,6 +110,13 @@ func reportFrame(code program, binary, dir string) error {
 	if err := prepare(dir); err != nil {
 		return err
 	}
+	return code.estimate(binary, dir, func(b board, used map[place]*usage, cycles map[place]float64) {
+		b.report(frameStages, used, cycles)
+	})
+}
+
+// estimate traces a workload, and reports each function's cycles on each board.
+func (code program) estimate(binary, dir string, report func(board, map[place]*usage, map[place]float64)) error {
 	used, err := code.trace(binary, dir)
 	if err != nil {
 		return err
@@ -126,13 +135,13 @@ func reportFrame(code program, binary, dir string) error {
 		for i, at := range places {
 			spent[at] = cycles[i] * float64(used[at].instructions) / float64(len(samples[i]))
 		}
-		b.report(used, spent)
+		report(b, used, spent)
 	}
 	return nil
 }
 
-// report prints each stage's time, and its costliest functions.
-func (b board) report(used map[place]*usage, cycles map[place]float64) {
+// report prints each stage's time and its costliest functions, and returns those times.
+func (b board) report(stages []stage, used map[place]*usage, cycles map[place]float64) (totals []float64) {
 	fmt.Printf("\nEstimated milliseconds on a Jetson %s (%s at %g GHz)\n%-9s %12s %8s %8s %8s %8s\n",
 		b.name, b.cpu, b.gigahertz, "stage", "instructions", "pipeline", "branches", "memory", "total")
 	pipeline := func(at place) float64 { return cycles[at] / b.gigahertz / 1e6 }
@@ -145,6 +154,7 @@ func (b board) report(used map[place]*usage, cycles map[place]float64) {
 		for _, at := range own {
 			instructions, running, missing = instructions+used[at].instructions, running+pipeline(at), missing+branches(at)
 		}
+		totals = append(totals, running+missing+waiting)
 		fmt.Printf("%-9s %12d %8.3f %8.3f %8.3f %8.3f\n", stage.name, instructions, running, missing, waiting, running+missing+waiting)
 		for _, at := range own {
 			if both(at) >= listedShare*(running+missing) {
@@ -152,4 +162,5 @@ func (b board) report(used map[place]*usage, cycles map[place]float64) {
 			}
 		}
 	}
+	return totals
 }

@@ -1,7 +1,7 @@
 // Command neon estimates speed on ARM64 boards without one. It costs the real
 // arm64 build's instructions with llvm-mca: each kernel's inner loop against its
-// limit, and then one whole frame, as traced under qemu. It fails if a kernel is
-// more than 1.5 times its limit on a Cortex-A57. Run it from the module's root.
+// limit, and then whole frames, plain and cluttered, as traced under qemu. It fails if a
+// kernel is more than 1.5 times its limit on a Cortex-A57. Run it from the module's root.
 package main
 
 import (
@@ -54,7 +54,10 @@ func run() (err error) {
 	if err != nil {
 		return err
 	}
-	return reportFrame(code, binary, dir)
+	if err := reportFrame(code, binary, dir); err != nil {
+		return err
+	}
+	return reportClutter(dir)
 }
 
 // compile writes a package's arm64 binary with a go command, and returns its instructions.
