@@ -33,8 +33,8 @@ const (
 	edgeFloor = 8
 	// cellNorm and windowFloor hold down clean, strong edges, in a cell and in a whole window. Without them drawings and lettering outscore real objects.
 	cellNorm, windowFloor = 2, 0.1
-	// crowding is what a class of many loses for each factor of e in the number of its objects that would fit the picture: clutter has that many chances.
-	crowding = 1.5
+	// crowding is what a class of many, or a particular object, loses for each factor of e in the number of its objects that would fit the picture: clutter has that many chances.
+	crowding, particularCrowding = 1.5, 0.4
 	// likenessWorth is what a perfect likeness adds to a score.
 	likenessWorth = 15
 	// A cell is half alike at one of these differences in its softened entries.
@@ -111,13 +111,21 @@ func (c *Checker) Score(t *Template, p *Pyramid, pose Pose) float32 {
 	if least := leastCell * p.FinestCell(); !(Power(pose.Axis) >= least*least) {
 		return NoScore
 	}
-	cells := c.Window(p, pose, t.Places)
-	score := simd.Weigh(cells, t.Weights) + t.Bias
+	perRoom := float32(crowding)
 	if len(t.Look) > 0 {
-		return score + likenessWorth*c.likeness(cells, t.Look)
+		perRoom = particularCrowding
 	}
 	room := float64(p.Width*p.Height) / (Power(pose.Axis) * float64(len(t.Places)))
-	return score - crowding*float32(math.Log(1+room/2))
+	return c.ScoreWindow(t, c.Window(p, pose, t.Places)) - perRoom*float32(math.Log(1+room/2))
+}
+
+// ScoreWindow returns a template's score on softened cells, wherever they lie.
+func (c *Checker) ScoreWindow(t *Template, cells []simd.Cell) float32 {
+	score := simd.Weigh(cells, t.Weights) + t.Bias
+	if len(t.Look) > 0 {
+		score += likenessWorth * c.likeness(cells, t.Look)
+	}
+	return score
 }
 
 // likeness is about the share of the cells that look as they were taught. A hidden cell costs no more than its own share.

@@ -25,7 +25,9 @@ const (
 	// rimCover is the share of a cell that the object must cover for the template to take it in.
 	rimCover = 0.3
 	// viewChance is about the best that clutter scores against a view's template.
-	viewChance = 7.2
+	viewChance = 6.5
+	// mostStripeScore is what an aspect may score on stripes that are made to suit it.
+	mostStripeScore = 4
 )
 
 // viewWorth scales the linear score of a view, which its likeness outweighs.
@@ -177,5 +179,30 @@ func (l *Learner) fromView(w *worker, s *sprite, rng *rand.Rand) pom.Aspect {
 	a.Template = newWindow(places, l.background.Cell, l.texture, &particular).template(mean)
 	addCells(a.Template.Weights, a.Template.Weights, viewWorth-1)
 	a.Template.Look, a.Template.Bias = mean[:inner], viewWorth*a.Template.Bias-viewChance
+	a.Template.Bias -= max(w.stripeScore(&a.Template, mean)-mostStripeScore, 0)
 	return a
+}
+
+// stripeScore returns a template's best score on its own mean window, smeared into stripes. Real scenes are
+// full of stripes and bare patches, which pass for an object that is long or plain.
+func (w *worker) stripeScore(t *pom.Template, mean []simd.Cell) float32 {
+	const directions = 24
+	best, smeared := float32(pom.NoScore), make([]simd.Cell, len(mean))
+	for direction := range directions {
+		across := cmplx.Rect(1, math.Pi*float64(direction)/directions)
+		for i, u := range t.Places {
+			var stripe []int
+			for j, v := range t.Places {
+				if math.Abs(real((u.Complex()-v.Complex())*across)) < 0.5 {
+					stripe = append(stripe, j)
+				}
+			}
+			smeared[i] = simd.Cell{}
+			for _, j := range stripe {
+				addCells(smeared[i:i+1], mean[j:j+1], 1/float32(len(stripe)))
+			}
+		}
+		best = max(best, w.checker.ScoreWindow(t, smeared))
+	}
+	return best
 }
