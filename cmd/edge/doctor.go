@@ -37,13 +37,19 @@ func (c *doctorCmd) Run(ctx context.Context, parsed *kong.Context) error {
 	if err := c.Read(parsed); err != nil {
 		c.report("config")("", err)
 	}
-	c.report("opencv")(examineOpenCV(c.Source))
-	c.report("cameras")(examineCameras(c.Source))
-	c.report("broker")(c.examineBroker(ctx))
-	model, found, err := c.examineModel()
-	c.report("model")(found, err)
-	c.report("source")(c.examineSource(ctx, model))
-	c.report("speed")(c.examineSpeed(ctx, model))
+	stations := c.Stations()
+	for _, s := range stations {
+		if c.Settings = *s; len(stations) > 1 {
+			fmt.Printf("\nstation %s\n", s.Station)
+		}
+		c.report("opencv")(examineOpenCV(c.Source))
+		c.report("cameras")(examineCameras(c.Source))
+		c.report("broker")(c.examineBroker(ctx))
+		model, found, err := c.examineModel()
+		c.report("model")(found, err)
+		c.report("source")(c.examineSource(ctx, model))
+		c.report("speed")(c.examineSpeed(ctx, model))
+	}
 
 	if c.problems > 0 && ctx.Err() == nil {
 		return fmt.Errorf("problems found: %d", c.problems)
