@@ -8,6 +8,7 @@ import (
 	"turnsight/features"
 	"turnsight/infer"
 	"turnsight/internal/simd"
+	"turnsight/internal/spread"
 )
 
 const (
@@ -54,10 +55,10 @@ func (l *lesson) draft(ctx context.Context, views []*taught, r recipe) (*draft, 
 	d.Scoring = infer.Scoring{Noise: float32(noise) / d.variance, TemplateNoise: l.templateNoise, Slope: 1}
 
 	learnt := make([]infer.Object, len(objects))
-	if err := inParallel(ctx, len(objects), nil, stateless(func(i int) (err error) {
+	if err := spread.Jobs(ctx, len(objects), func(i int) (err error) {
 		learnt[i], err = d.learnObject(objects[i], clouds[i])
 		return err
-	})); err != nil {
+	}); err != nil {
 		return nil, err
 	}
 	for _, own := range byClass(views) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"turnsight/features"
+	"turnsight/internal/spread"
 )
 
 const (
@@ -24,12 +25,12 @@ type round struct{ shown, heldOut []sample }
 // viewRounds holds out each picture once, if its class can be taught without it.
 func viewRounds(ctx context.Context, classes [][]sample) ([]round, error) {
 	parts := make([][testRounds]round, len(classes))
-	err := inParallel(ctx, len(classes), nil, stateless(func(c int) error {
+	err := spread.Jobs(ctx, len(classes), func(c int) error {
 		for part := range testRounds {
 			parts[c][part] = holdOut(classes[c], part)
 		}
 		return nil
-	}))
+	})
 	rounds := make([]round, testRounds)
 	for _, class := range parts {
 		for i, part := range class {

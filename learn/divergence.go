@@ -7,13 +7,14 @@ import (
 
 	"turnsight/features"
 	"turnsight/internal/simd"
+	"turnsight/internal/spread"
 	"turnsight/modelpack"
 )
 
 // describeKept returns the descriptor of each kept view, with sizes in source pixels.
 func describeKept(ctx context.Context, views []modelpack.TaughtView) ([]features.Descriptor, error) {
 	descriptors := make([]features.Descriptor, len(views))
-	return descriptors, inParallel(ctx, len(views), nil, func() func(int) error {
+	return descriptors, spread.JobsWith(ctx, len(views), func() func(int) error {
 		s := newStudio()
 		return func(i int) error {
 			if err := s.show(&views[i]); err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"turnsight/features"
 	"turnsight/infer"
+	"turnsight/internal/spread"
 )
 
 // folds is the number of parts that cross-validation splits the views into.
@@ -104,7 +105,7 @@ func (d *draft) try(ctx context.Context, views []*taught, secondLook float32, ta
 		return nil, err
 	}
 	trials := make([][]trial, len(views))
-	err = inParallel(ctx, len(views), nil, func() func(int) error {
+	err = spread.JobsWith(ctx, len(views), func() func(int) error {
 		scorer := infer.NewScorer(model)
 		return func(v int) error {
 			descriptors := takes(views[v])
@@ -128,9 +129,9 @@ func asSpares(view *taught) []features.Descriptor { return view.spares }
 // tryHeldOut scores every fold's held-out views.
 func tryHeldOut(ctx context.Context, fitted []fold, secondLook float32) ([]trial, error) {
 	trials := make([][]trial, len(fitted))
-	err := inParallel(ctx, len(fitted), nil, stateless(func(i int) (err error) {
+	err := spread.Jobs(ctx, len(fitted), func(i int) (err error) {
 		trials[i], err = fitted[i].try(ctx, fitted[i].heldOut, secondLook, asTaught)
 		return err
-	}))
+	})
 	return slices.Concat(trials...), err
 }

@@ -9,6 +9,7 @@ import (
 	"turnsight/capture"
 	"turnsight/features"
 	"turnsight/frame"
+	"turnsight/internal/spread"
 	"turnsight/modelpack"
 	"turnsight/segment"
 )
@@ -103,7 +104,7 @@ func gatherBatch(ctx context.Context, objects []Object, maxViews int, progress *
 	}
 
 	views := make([]modelpack.TaughtView, len(kept))
-	return views, inParallel(ctx, len(kept), nil, func() func(int) error {
+	return views, spread.JobsWith(ctx, len(kept), func() func(int) error {
 		var packer cutoutPacker
 		s := newStudio()
 		return func(i int) (err error) {

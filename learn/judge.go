@@ -6,6 +6,7 @@ import (
 
 	"turnsight/features"
 	"turnsight/infer"
+	"turnsight/internal/spread"
 	"turnsight/modelpack"
 )
 
@@ -57,7 +58,7 @@ func (j *Judge) Match(ctx context.Context, views ...*modelpack.TaughtView) ([]Ma
 	if j.model == nil {
 		return matches, nil
 	}
-	return matches, inParallel(ctx, len(views), nil, func() func(int) error {
+	return matches, spread.JobsWith(ctx, len(views), func() func(int) error {
 		s, scorer := newStudio(), infer.NewScorer(j.model)
 		var d features.Descriptor
 		return func(i int) error {

@@ -11,11 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"turnsight/mixture"
 	"turnsight/modelpack"
@@ -110,60 +106,4 @@ func checkRemoval(class string, before, after int) error {
 		return errors.New("that is the model's only class, and a model needs one")
 	}
 	return nil
-}
-
-// stage counts the steps of one piece of work.
-type stage struct {
-	options *Options
-	name    string
-	total   int
-	done    atomic.Int64
-}
-
-func (o *Options) stage(name string, total int) *stage {
-	return &stage{options: o, name: name, total: total}
-}
-
-func (s *stage) step() {
-	if s != nil && s.options.Progress != nil {
-		s.options.Progress(s.name, int(s.done.Add(1)), s.total)
-	}
-}
-
-// inParallel runs jobs 0 to n-1 on every core. Each goroutine calls start once,
-// for a function with working memory of its own. The error returned is that of
-// the earliest job to fail, whatever the timing.
-func inParallel(ctx context.Context, n int, progress *stage, start func() func(job int) error) error {
-	var group errgroup.Group
-	var next atomic.Int64
-	var failed atomic.Bool
-	errs := make([]error, n)
-	for range min(runtime.GOMAXPROCS(0), n) {
-		group.Go(func() error {
-			do := start()
-			for !failed.Load() && ctx.Err() == nil {
-				job := int(next.Add(1)) - 1
-				if job >= n {
-					break
-				}
-				if errs[job] = do(job); errs[job] != nil {
-					failed.Store(true)
-				}
-				progress.step()
-			}
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
-		return errs[i]
-	}
-	return nil
-}
-
-// stateless adapts a job that needs no working memory to inParallel.
-func stateless(do func(job int) error) func() func(int) error {
-	return func() func(int) error { return do }
 }

@@ -10,6 +10,7 @@ import (
 	"turnsight/features"
 	"turnsight/infer"
 	"turnsight/internal/simd"
+	"turnsight/internal/spread"
 	"turnsight/modelpack"
 )
 
@@ -102,12 +103,12 @@ func prepare(ctx context.Context, teaching *modelpack.Teaching, options *Options
 
 	// A fixed number of shares, summed in order, gives the same bits on any number of cores.
 	var shares [4]simd.Matrix
-	err := inParallel(ctx, len(shares), nil, stateless(func(i int) error {
+	err := spread.Jobs(ctx, len(shares), func(i int) error {
 		from, to := i*all.Rows/len(shares), (i+1)*all.Rows/len(shares)
 		shares[i] = simd.NewMatrix(features.Length, features.Length)
 		addScatter(shares[i], all.Slice(from, 0, to-from, all.Cols), 1/float32(all.Rows-len(l.views)))
 		return nil
-	}))
+	})
 	for _, share := range shares[1:] {
 		paste(shares[0], share, 1)
 	}

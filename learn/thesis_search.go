@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"turnsight/infer"
+	"turnsight/internal/spread"
 	"turnsight/mixture"
 	"turnsight/modelpack"
 )
@@ -114,10 +115,10 @@ func (l *setLesson) try(ctx context.Context, plan *setPlan) error {
 	for c, tuning := range plan.tunings {
 		if l.fits[tuning] == nil {
 			fits := make([]setFit, n)
-			if err := inParallel(ctx, n, nil, stateless(func(i int) (err error) {
+			if err := spread.Jobs(ctx, n, func(i int) (err error) {
 				fits[i], err = l.fit(i, tuning)
 				return err
-			})); err != nil {
+			}); err != nil {
 				return err
 			}
 			l.fits[tuning] = fits
@@ -125,7 +126,7 @@ func (l *setLesson) try(ctx context.Context, plan *setPlan) error {
 		byClass[c] = l.fits[tuning]
 	}
 	plan.matrix, plan.right = make([][]float64, n), make([]bool, n)
-	return inParallel(ctx, n, nil, stateless(func(i int) error {
+	return spread.Jobs(ctx, n, func(i int) error {
 		plan.matrix[i] = make([]float64, n)
 		for j, c := range l.classOf {
 			plan.matrix[i][j] = divergence(byClass[c][i].density, byClass[c][j].density)
@@ -136,7 +137,7 @@ func (l *setLesson) try(ctx context.Context, plan *setPlan) error {
 		}
 		plan.right[i] = infer.Judge(standings).Class == own
 		return nil
-	}))
+	})
 }
 
 func (l *setLesson) fit(object int, tuning infer.Tuning) (setFit, error) {

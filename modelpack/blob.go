@@ -1,35 +1,18 @@
 package modelpack
 
 import (
-	"cmp"
-	"errors"
+	"context"
 	"fmt"
-	"maps"
-	"reflect"
-	"runtime"
 	"slices"
 
-	"github.com/fxamacker/cbor/v2"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sync/errgroup"
 
 	"turnsight/infer"
+	"turnsight/internal/spread"
 )
 
-const (
-	// A part may unpack to expansion times its size, plus its share of slack. Real ones stay under twice.
-	expansion, slack = 8, 4 << 20
-	// maxItems bounds any one list in a part.
-	maxItems = 1 << 20
-	// classesPerPart is how many classes are packed together. Parts are unpacked on every core.
-	classesPerPart = 256
-)
-
-// extras returns the address of each optional field of db by the tag of its
-// part. Such a field is a pointer, and a blob leaves out one that is nil.
-func (db *Database) extras() map[string]any {
-	return map[string]any{teachingTag: &db.Teaching}
-}
+// classesPerPart is how many classes are packed together. Parts are unpacked on every core.
+const classesPerPart = 256
 
 // Encode returns the blob form. The same database always gives the same bytes.
 func Encode(db *Database) ([]byte, error) {
@@ -49,15 +32,12 @@ func Encode(db *Database) ([]byte, error) {
 	for classes := range slices.Chunk(tabled, classesPerPart) {
 		add(classesTag, func() ([]byte, error) { return writeClasses(classes), nil })
 	}
-	extras := db.extras()
-	for _, tag := range append(slices.DeleteFunc(slices.Sorted(maps.Keys(extras)), isTeaching), teachingTag) {
-		if !reflect.ValueOf(extras[tag]).Elem().IsNil() {
-			add(tag, func() ([]byte, error) { return marshal(extras[tag]) })
-		}
+	if db.Teaching != nil {
+		add(teachingTag, func() ([]byte, error) { return marshal(db.Teaching) })
 	}
 
 	parts := make([]part, len(tags))
-	if err := eachPart(len(parts), func(i int) error {
+	if err := spread.Jobs(context.Background(), len(parts), func(i int) error {
 		plain, err := writers[i]()
 		if err == nil {
 			parts[i].tag = tags[i]
@@ -68,76 +48,6 @@ func Encode(db *Database) ([]byte, error) {
 		return nil, err
 	}
 	return join(parts)
-}
-
-func isTeaching(tag string) bool { return tag == teachingTag }
-
-// eachPart runs on every core, and returns the error of the earliest part to have one.
-func eachPart(n int, do func(i int) error) error {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	errs := make([]error, n)
-	for i := range n {
-		group.Go(func() error { errs[i] = do(i); return nil })
-	}
-	return cmp.Or(group.Wait(), cmp.Or(errs...))
-}
-
-func marshal(record any) ([]byte, error) {
-	// JSON cannot tell a nil list from an empty one, so the blob must not either.
-	mode, err := cbor.EncOptions{NilContainers: cbor.NilContainerAsEmpty}.EncMode()
-	if err != nil {
-		return nil, err
-	}
-	return mode.Marshal(record)
-}
-
-func unmarshal(plain []byte, record any) error {
-	mode, err := cbor.DecOptions{
-		MaxArrayElements: maxItems, IndefLength: cbor.IndefLengthForbidden, TagsMd: cbor.TagsForbidden,
-		ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
-	}.DecMode()
-	if err == nil {
-		err = mode.Wellformed(plain)
-	}
-	if err == nil {
-		err = screenCBOR(plain)
-	}
-	if err == nil {
-		err = mode.Unmarshal(plain, record)
-	}
-	return err
-}
-
-// unpackLimit is the most that one of so many parts may unpack to.
-func unpackLimit(packed []byte, parts int) int {
-	// Format 1 gave each of its two parts the whole slack, and a small model has three.
-	const fewParts = 3
-	return min(expansion*len(packed)+slack*fewParts/max(parts, fewParts), 2*MaxBlobBytes)
-}
-
-func compress(plain []byte, parts int) ([]byte, error) {
-	// The numbers seldom repeat, so a harder search for matches gains nothing and slows unpacking.
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest),
-		zstd.WithAllLitEntropyCompression(true), zstd.WithEncoderCRC(false))
-	if err != nil {
-		return nil, err
-	}
-	packed := encoder.EncodeAll(plain, nil)
-	// Stripping leaves fewer parts, and so a higher limit.
-	if len(plain) > unpackLimit(packed, parts) {
-		return nil, errors.New("the model is too large or too repetitive to be packed; remove duplicate classes, or keep fewer views with --views")
-	}
-	return packed, encoder.Close()
-}
-
-func decompress(packed []byte, parts int) ([]byte, error) {
-	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(uint64(unpackLimit(packed, parts))))
-	if err != nil {
-		return nil, err
-	}
-	defer decoder.Close()
-	return decoder.DecodeAll(packed, nil)
 }
 
 // unpack returns what a blob holds, not yet validated, and the model's hash.
@@ -162,8 +72,7 @@ func unpack(blob []byte, withTeaching bool) (db *Database, hash string, err erro
 
 func (c *contents) unpack(withTeaching bool) (*Database, error) {
 	db := &Database{Format: c.format}
-	unread := db.extras()
-	unread[headTag] = &db.Parameters
+	unread := map[string]any{headTag: &db.Parameters, teachingTag: &db.Teaching}
 	records, tabled := make([]any, len(c.parts)), make([][]infer.Class, len(c.parts))
 	for i, p := range c.parts {
 		if records[i] = unread[p.tag]; records[i] == nil && p.tag != classesTag {
@@ -171,8 +80,8 @@ func (c *contents) unpack(withTeaching bool) (*Database, error) {
 		}
 		delete(unread, p.tag)
 	}
-	if err := eachPart(len(c.parts), func(i int) error {
-		if isTeaching(c.parts[i].tag) && !withTeaching {
+	if err := spread.Jobs(context.Background(), len(c.parts), func(i int) error {
+		if c.parts[i].tag == teachingTag && !withTeaching {
 			return nil
 		}
 		plain, err := decompress(c.parts[i].packed, len(c.parts))

@@ -19,7 +19,7 @@ const (
 	tagBytes = 4
 )
 
-// The tags of the parts that every blob may have. Database.extras lists the others.
+// The tags of a blob's parts, in their order.
 const (
 	headTag     = "HEAD"
 	classesTag  = "CLAS"

@@ -5,17 +5,15 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"turnsight/capture"
 	"turnsight/features"
 	"turnsight/frame"
 	"turnsight/infer"
 	"turnsight/internal/mesh"
+	"turnsight/internal/spread"
 	"turnsight/learn"
 	"turnsight/modelpack"
 	"turnsight/segment"
@@ -28,19 +26,6 @@ type database struct {
 	turns []modelpack.TaughtSet
 	// foreign are further objects of no class.
 	foreign []modelpack.TaughtSet
-}
-
-// inParallel runs jobs 0 to n-1 on every core.
-func inParallel(ctx context.Context, n int, do func(i int) error) error {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 0; i < n && ctx.Err() == nil; i++ {
-		group.Go(func() error { return do(i) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
 }
 
 // pictures is an object's views, and which of them make a level turn.
@@ -56,7 +41,7 @@ func describe(ctx context.Context, objects int, load func(i int) (pictures, erro
 	for _, list := range lists {
 		*list = make([]modelpack.TaughtSet, objects)
 	}
-	return db, inParallel(ctx, objects, func(i int) error {
+	return db, spread.Jobs(ctx, objects, func(i int) error {
 		p, err := load(i)
 		var sets [4]infer.ViewSet
 		var describer features.GreyDescriber

@@ -16,6 +16,7 @@ import (
 	"turnsight/features"
 	"turnsight/frame"
 	"turnsight/infer"
+	"turnsight/internal/spread"
 	"turnsight/learn"
 	"turnsight/mixture"
 	"turnsight/modelpack"
@@ -77,7 +78,7 @@ func (x *experiments) speed(ctx context.Context) error {
 	var whole span
 	for kind := range kinds {
 		batch, own := make([]pictures, objectsPerKind), sets[kind*objectsPerKind:]
-		if err := inParallel(ctx, len(batch), func(i int) error { batch[i] = generated(kind*objectsPerKind + i); return nil }); err != nil {
+		if err := spread.Jobs(ctx, len(batch), func(i int) error { batch[i] = generated(kind*objectsPerKind + i); return nil }); err != nil {
 			return err
 		}
 		read := func(i int) error {
@@ -89,7 +90,7 @@ func (x *experiments) speed(ctx context.Context) error {
 			own[i] = modelpack.TaughtSet{Class: batch[i].class, Object: batch[i].object, Views: set.Views}
 			return nil
 		}
-		if err := whole.add(func() error { return inParallel(ctx, len(batch), read) }); err != nil {
+		if err := whole.add(func() error { return spread.Jobs(ctx, len(batch), read) }); err != nil {
 			return err
 		}
 		work.add(batch[0].views[kind], own[0].Views)

@@ -8,16 +8,15 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"turnsight/capture"
 	"turnsight/internal/mesh"
 	"turnsight/internal/render"
+	"turnsight/internal/spread"
 )
 
 const (
@@ -141,20 +140,15 @@ func (p *pngTables) Put(b *png.EncoderBuffer) { p.buffer = b }
 
 // eachPNG draws and compresses views on every core.
 func eachPNG(ctx context.Context, part *render.Part, views []plannedView, do func(path string, data []byte) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	workers := min(runtime.GOMAXPROCS(0), len(views))
-	for worker := range workers {
-		group.Go(func() (err error) {
-			camera, encoder := render.NewCamera(part), png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: new(pngTables)}
-			var data bytes.Buffer
-			for i := worker; i < len(views) && err == nil; i += workers {
-				data.Reset()
-				if err = errors.Join(ctx.Err(), encoder.Encode(&data, capture.ToImage(camera.Take(views[i].shot)))); err == nil {
-					err = do(views[i].path, data.Bytes())
-				}
+	return spread.JobsWith(ctx, len(views), func() func(int) error {
+		camera, encoder := render.NewCamera(part), png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: new(pngTables)}
+		var data bytes.Buffer
+		return func(i int) error {
+			data.Reset()
+			if err := encoder.Encode(&data, capture.ToImage(camera.Take(views[i].shot))); err != nil {
+				return err
 			}
-			return err
-		})
-	}
-	return group.Wait()
+			return do(views[i].path, data.Bytes())
+		}
+	})
 }

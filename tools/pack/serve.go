@@ -34,14 +34,10 @@ func (c *serveCmd) Run(ctx context.Context) error {
 		options.Clutter = pom.Detector(c.Detector)
 	}
 	if c.Output != "" {
-		// produce checks the path before it asks for a model.
-		pathIsGood := errors.New("the path is good")
-		if err := produce(c.Output, func(*console) (*modelpack.Database, error) { return nil, pathIsGood }); !errors.Is(err, pathIsGood) {
+		if err := checkOutput(c.Output); err != nil {
 			return err
 		}
-		options.Save = func(db *modelpack.Database) error {
-			return produce(c.Output, func(*console) (*modelpack.Database, error) { return db, nil })
-		}
+		options.Save = func(db *modelpack.Database) error { return save(c.Output, db) }
 	}
 	server, err := web.Listen(string(c.HTTP), c.Secrets)
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"turnsight/capture"
 	"turnsight/internal/mesh"
@@ -186,33 +185,4 @@ func (c *removeCmd) Run(ctx context.Context) error {
 		}
 		return learn.Remove(ctx, before.Teaching, c.Class, options)
 	})
-}
-
-// produce makes a model and saves it.
-func produce(path string, create func(*console) (*modelpack.Database, error)) error {
-	// Found out now, not after minutes of learning.
-	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
-		return fmt.Errorf("%s: no such folder to write into; make it, or change -o", filepath.Dir(path))
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a file; give -o a file name", path)
-	}
-	if capture.IsImage(path) || capture.IsVideo(path) || mesh.Is(path) {
-		return fmt.Errorf("%s is the name of a picture, video or mesh; give -o a name such as parts.model", path)
-	}
-	console := new(console)
-	db, err := create(console)
-	console.clear()
-	if err != nil {
-		return err
-	}
-	if err := modelpack.Save(path, db); err != nil {
-		return err
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Printf("%s: %d classes, %d kB\n", path, len(db.ClassNames()), (info.Size()+999)/1000)
-	return err
 }
