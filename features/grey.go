@@ -179,13 +179,7 @@ func (g *GreyDescriber) reduceColumns(across axis, top, bottom, stride int) {
 		if start >= end {
 			continue
 		}
-		g.weights = simd.Sized(g.weights, (end-start)*simd.Lanes)
-		clear(g.weights)
-		for lane := range simd.Lanes {
-			if from, to := across.covers(column+lane, column+lane+1); from < to {
-				across.weigh(g.weights[(from-start)*simd.Lanes+lane:], simd.Lanes, column+lane, from, to)
-			}
-		}
+		g.weights = across.weighLanes(g.weights, column, start, end)
 		simd.Multiply(simd.Over(&g.plane[top][column], bottom-top, simd.Lanes, greyGrid),
 			simd.Over(&g.blended[top*stride+start], bottom-top, end-start, stride), simd.Dense(g.weights, end-start, simd.Lanes))
 	}

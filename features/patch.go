@@ -106,13 +106,7 @@ func (p *patch) reduceColumns(across axis, stride int) {
 		if start >= end {
 			continue
 		}
-		p.weights = simd.Sized(p.weights, (end-start)*simd.Lanes)
-		clear(p.weights)
-		for lane := range simd.Lanes {
-			if from, to := across.covers(column+lane, column+lane+1); from < to {
-				across.weigh(p.weights[(from-start)*simd.Lanes+lane:], simd.Lanes, column+lane, from, to)
-			}
-		}
+		p.weights = across.weighLanes(p.weights, column, start, end)
 		for plane := range simd.Mask + 1 {
 			offset, step := plane, frame.Channels
 			if plane == simd.Mask {
@@ -137,4 +131,16 @@ func (p *patch) extent(row int) (left, right int) {
 		right--
 	}
 	return left, right
+}
+
+// weighLanes returns the weights of the pixels from start to end in one vector of cells. It reuses weights.
+func (a *axis) weighLanes(weights []float32, cell, start, end int) []float32 {
+	weights = simd.Sized(weights, (end-start)*simd.Lanes)
+	clear(weights)
+	for lane := range simd.Lanes {
+		if from, to := a.covers(cell+lane, cell+lane+1); from < to {
+			a.weigh(weights[(from-start)*simd.Lanes+lane:], simd.Lanes, cell+lane, from, to)
+		}
+	}
+	return weights
 }

@@ -76,3 +76,24 @@ func (f Frame) Crop(b Box) Frame {
 	}
 	return out
 }
+
+// Reduced returns f at a size no larger than its own, each pixel the mean of a block. It has no Alpha.
+func (f Frame) Reduced(width, height int) Frame {
+	small := New(width, height)
+	for y := range height {
+		top, bottom := y*f.Height/height, (y+1)*f.Height/height
+		for x := range width {
+			left, right := x*f.Width/width, (x+1)*f.Width/width
+			var blue, green, red int
+			for row := top; row < bottom; row++ {
+				for column := left; column < right; column++ {
+					p := f.At(column, row)
+					blue, green, red = blue+int(p[0]), green+int(p[1]), red+int(p[2])
+				}
+			}
+			n := (bottom - top) * (right - left)
+			*small.At(x, y) = [...]uint8{uint8(blue / n), uint8(green / n), uint8(red / n)}
+		}
+	}
+	return small
+}

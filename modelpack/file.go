@@ -8,9 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"turnsight/infer"
+	"turnsight/internal/disk"
 )
 
 // IsJSON reports whether a path names the database form.
@@ -84,7 +83,7 @@ func Save(path string, db *Database) error {
 	}
 	data, err := encode(db)
 	if err == nil {
-		err = renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+		err = disk.Replace(path, data, 0o666)
 	}
 	if err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)

@@ -4,16 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
+
+	"turnsight/internal/disk"
 )
 
 // MaxDatabaseBytes bounds a JSON database: over 200,000 views.
@@ -36,12 +35,10 @@ func EncodeJSON(db *Database) ([]byte, error) {
 
 // DecodeJSON reads and checks the database form. An error starts with the JSON path of the fault.
 func DecodeJSON(data []byte) (*Database, error) {
-	text, err := io.ReadAll(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
-	if err != nil {
-		return nil, err
-	}
+	text := disk.Text(data)
 	var db Database
-	if err = screenJSON(text); err == nil {
+	err := screenJSON(text)
+	if err == nil {
 		err = json.Unmarshal(text, &db, json.RejectUnknownMembers(true))
 	}
 	if err != nil {

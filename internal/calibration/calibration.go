@@ -3,17 +3,15 @@
 package calibration
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"os"
 
-	"github.com/google/renameio/v2"
 	"gonum.org/v1/gonum/mat"
 
 	"turnsight/frame"
+	"turnsight/internal/disk"
 )
 
 const (
@@ -112,15 +110,15 @@ func (c *Calibration) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, append(text, '\n'), 0o644)
+	return disk.Replace(path, append(text, '\n'), 0o644)
 }
 
 // Load reads what Save wrote.
 func Load(path string) (*Calibration, error) {
-	text, err := os.ReadFile(path)
+	text, err := disk.ReadText(path)
 	var c Calibration
 	if err == nil {
-		err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &c)
+		err = json.Unmarshal(text, &c)
 	}
 	switch {
 	case err != nil:

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"turnsight/frame"
 	"turnsight/internal/calibration"
 )
@@ -117,6 +119,14 @@ func TestSaveAndLoad(t *testing.T) {
 	}
 	if loaded, err := calibration.Load(path); err != nil || *loaded != *saved || !loaded.Fits(1280, 960) || loaded.Fits(1280, 720) {
 		t.Errorf("loaded %+v, %v", loaded, err)
+	}
+	text, _ := os.ReadFile(path)
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(text)
+	if err := os.WriteFile(path, wide, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if loaded, err := calibration.Load(path); err != nil || *loaded != *saved {
+		t.Errorf("as UTF-16, loaded %+v, %v", loaded, err)
 	}
 	for _, bad := range []string{"", `{"version":2}`, `{"version":1,"frame_size":[640,480]}`} {
 		if err := os.WriteFile(path, []byte(bad), 0o600); err != nil {

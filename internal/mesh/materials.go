@@ -126,29 +126,11 @@ func (b *builder) loadTextures() {
 			if err != nil {
 				b.warn("a plain colour stands in for the texture %v", err)
 			}
-			textures[m.image] = reduced(picture)
+			if max(picture.Width, picture.Height) > textureSide {
+				picture = picture.Reduced(min(picture.Width, textureSide), min(picture.Height, textureSide))
+			}
+			textures[m.image] = picture
 		}
 		m.Texture = textures[m.image]
 	}
-}
-
-// reduced averages blocks of texels until a texture is no larger than textureSide.
-func reduced(f frame.Frame) frame.Frame {
-	if max(f.Width, f.Height) <= textureSide {
-		return f
-	}
-	small := frame.New(min(f.Width, textureSide), min(f.Height, textureSide))
-	for y := range small.Height {
-		for x := range small.Width {
-			var blue, green, red, n int
-			for sy := y * f.Height / small.Height; sy < (y+1)*f.Height/small.Height; sy++ {
-				for sx := x * f.Width / small.Width; sx < (x+1)*f.Width/small.Width; sx++ {
-					p := f.At(sx, sy)
-					blue, green, red, n = blue+int(p[0]), green+int(p[1]), red+int(p[2]), n+1
-				}
-			}
-			*small.At(x, y) = [...]uint8{uint8(blue / n), uint8(green / n), uint8(red / n)}
-		}
-	}
-	return small
 }

@@ -5,13 +5,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"turnsight/internal/disk"
 )
 
 func (b *builder) parseOBJ(data []byte) error {
 	var material int32
 	var face []corner
 	scratch, full := make([]float64, 6), 1.0
-	err := eachLine(textOf(data), func(keyword, rest string) error {
+	err := eachLine(string(disk.Text(data)), func(keyword, rest string) error {
 		switch keyword {
 		case "v":
 			v, err := numbers(scratch, rest, 3)
@@ -90,7 +92,7 @@ func (b *builder) parseCorner(word string) (corner, error) {
 // parseMTL reads a material file. It cannot fail: a part can be drawn without its colours.
 func (b *builder) parseMTL(data []byte, find func(name string) string) {
 	var current int32
-	_ = eachLine(textOf(data), func(keyword, rest string) error {
+	_ = eachLine(string(disk.Text(data)), func(keyword, rest string) error {
 		switch {
 		case keyword == "newmtl":
 			current = b.material(rest)

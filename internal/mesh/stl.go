@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/spatial/r3"
+
+	"turnsight/internal/disk"
 )
 
 const stlHeader, stlRecord = 84, 50 // bytes
@@ -22,7 +24,7 @@ func (b *builder) parseSTL(data []byte) error {
 	body := data[min(stlHeader, len(data)):]
 	// Text in place of the count reads as more triangles than the largest file holds.
 	if count == 0 || count*stlRecord > int64(len(body)) {
-		head := textOf(data[:min(len(data), 4*stlHeader)])
+		head := string(disk.Text(data[:min(len(data), 4*stlHeader)]))
 		word, _ := cutWord(head)
 		switch {
 		case strings.HasPrefix(strings.ToLower(word), "solid") && !strings.Contains(head[min(stlHeader-4, len(head)):], "\x00"):
@@ -66,7 +68,7 @@ func (b *builder) addPoints(data []byte, count int) (err error) {
 func (b *builder) parseTextSTL(data []byte) error {
 	var face []corner
 	scratch, ended := make([]float64, 3), false
-	err := eachLine(textOf(data), func(keyword, rest string) (err error) {
+	err := eachLine(string(disk.Text(data)), func(keyword, rest string) (err error) {
 		switch keyword {
 		case "vertex":
 			if _, err := numbers(scratch, rest, 3); err != nil {

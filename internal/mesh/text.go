@@ -1,22 +1,10 @@
 package mesh
 
 import (
-	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
-
-// textOf drops a byte order mark, and decodes the UTF-16 that it may announce.
-func textOf(data []byte) string {
-	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
-		data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // Bad characters are replaced.
-	}
-	return strings.TrimPrefix(string(data), "\ufeff")
-}
 
 // cutWord returns the first word of text, and what follows it.
 func cutWord(text string) (word, rest string) {

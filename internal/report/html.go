@@ -6,9 +6,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
-	"path/filepath"
 
-	"github.com/google/renameio/v2"
+	"turnsight/internal/disk"
 )
 
 //go:embed *.html
@@ -24,7 +23,7 @@ func writeHTML(path, layout string, content any) error {
 		err = t.Execute(&html, content)
 	}
 	if err == nil {
-		err = renameio.WriteFile(path, html.Bytes(), 0o666, renameio.WithTempDir(filepath.Dir(path)))
+		err = disk.Replace(path, html.Bytes(), 0o666)
 	}
 	if err != nil {
 		return fmt.Errorf("writing the report %s: %w", path, err)

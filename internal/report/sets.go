@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/palette/moreland"
 	"gonum.org/v1/plot/plotter"
@@ -19,6 +18,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 
+	"turnsight/internal/disk"
 	"turnsight/learn"
 )
 
@@ -38,7 +38,7 @@ func WriteSets(dir string, e *learn.SetEvaluation) error {
 	for name, render := range map[string]func(*learn.SetEvaluation) ([]byte, error){"ranks.csv": ranksCSV, "matrix.csv": matrixCSV, "matrix.png": heatMap} {
 		data, err := render(e)
 		if err == nil {
-			err = renameio.WriteFile(filepath.Join(dir, name), data, 0o666, renameio.WithTempDir(dir))
+			err = disk.Replace(filepath.Join(dir, name), data, 0o666)
 		}
 		if err != nil {
 			return fmt.Errorf("writing %s: %w", filepath.Join(dir, name), err)

@@ -1,7 +1,6 @@
 package signing
 
 import (
-	"bytes"
 	"crypto/ed25519"
 	"crypto/x509"
 	"encoding/pem"
@@ -9,6 +8,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+
+	"turnsight/internal/disk"
 )
 
 // WriteKeys makes a key pair in OpenSSL's PEM forms. It never overwrites a file.
@@ -53,11 +54,11 @@ func ReadPublicKey(path string) (ed25519.PublicKey, error) {
 }
 
 func readKey[Key ~[]byte](path string, parse func([]byte) (any, error), wanted string) (Key, error) {
-	text, err := os.ReadFile(path)
+	text, err := disk.ReadText(path)
 	if err != nil {
 		return nil, fmt.Errorf("%w; `pack keygen` makes keys", err)
 	}
-	if block, _ := pem.Decode(bytes.TrimPrefix(text, []byte("\ufeff"))); block != nil {
+	if block, _ := pem.Decode(text); block != nil {
 		parsed, _ := parse(block.Bytes) // nil fails the test below
 		if key, ok := parsed.(Key); ok {
 			return key, nil

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"turnsight/internal/signing"
 )
 
@@ -78,10 +80,14 @@ func TestKeyFiles(t *testing.T) {
 	if err != nil {
 		t.Skipf("no openssl to check the files against: %v", err)
 	}
-	if err := os.WriteFile(pub, []byte("\ufeff"+strings.ReplaceAll(string(derived), "\n", "\r\n")), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if public, err := signing.ReadPublicKey(pub); err != nil || !public.Equal(private.Public()) {
-		t.Errorf("OpenSSL's public key, as Windows saves it, gives %x, %v", public, err)
+	saved := strings.ReplaceAll(string(derived), "\n", "\r\n")
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(saved)
+	for _, text := range []string{"\ufeff" + saved, wide} {
+		if err := os.WriteFile(pub, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if public, err := signing.ReadPublicKey(pub); err != nil || !public.Equal(private.Public()) {
+			t.Errorf("OpenSSL's public key, as Windows saves it, gives %x, %v", public, err)
+		}
 	}
 }
