@@ -9,6 +9,7 @@ import (
 	"turnsight/infer"
 	"turnsight/internal/simd"
 	"turnsight/internal/spread"
+	"turnsight/learn/linear"
 )
 
 const (
@@ -78,24 +79,24 @@ type cloud struct {
 
 func projectCopies(objects [][]*taught, directions simd.Matrix, mean []float32) []cloud {
 	columns := simd.NewMatrix(features.Length, infer.MaxDimensions)
-	paste(columns, directions.T(), 1)
+	linear.Paste(columns, directions.T(), 1)
 	clouds := make([]cloud, len(objects))
 	for o, views := range objects {
 		centres, offsets := simd.NewMatrix(len(views), features.Length), simd.NewMatrix(len(views)*mixtureCopies, infer.MaxDimensions)
 		for i, view := range views {
 			copy(centres.Row(i), view.mean)
-			addScaled(centres.Row(i), mean, -1)
+			linear.AddScaled(centres.Row(i), mean, -1)
 			own := offsets.Slice(i*mixtureCopies, 0, mixtureCopies, infer.MaxDimensions)
 			simd.Multiply(own, view.copies.Slice(0, 0, mixtureCopies, features.Length), columns)
 			var drift [infer.MaxDimensions]float32
 			for j := range mixtureCopies {
-				addScaled(drift[:], own.Row(j), 1/float32(mixtureCopies))
+				linear.AddScaled(drift[:], own.Row(j), 1/float32(mixtureCopies))
 			}
 			for j := range mixtureCopies {
-				addScaled(own.Row(j), drift[:], -1)
+				linear.AddScaled(own.Row(j), drift[:], -1)
 			}
 		}
-		clouds[o] = cloud{product(centres, columns).Slice(0, 0, len(views), directions.Rows), offsets.Slice(0, 0, offsets.Rows, directions.Rows)}
+		clouds[o] = cloud{linear.Product(centres, columns).Slice(0, 0, len(views), directions.Rows), offsets.Slice(0, 0, offsets.Rows, directions.Rows)}
 	}
 	return clouds
 }
@@ -109,14 +110,14 @@ func measureClouds(clouds []cloud) (noise, gap, reach float64) {
 	for _, c := range clouds {
 		views += c.centres.Rows
 		for i := range c.offsets.Rows {
-			noise += float64(dot(c.offsets.Row(i), c.offsets.Row(i)))
+			noise += float64(linear.Dot(c.offsets.Row(i), c.offsets.Row(i)))
 		}
 		for i := range c.centres.Rows {
 			centre, nearest := c.centres.Row(i), float32(math.Inf(1))
 			reach = max(reach, float64(slices.Max(centre)), -float64(slices.Min(centre)))
 			for j := range c.centres.Rows {
 				if j != i {
-					nearest = min(nearest, squaredDistance(centre, c.centres.Row(j)))
+					nearest = min(nearest, linear.SquaredDistance(centre, c.centres.Row(j)))
 				}
 			}
 			if c.centres.Rows > 1 {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"turnsight/learn/folder"
 )
 
 // MaxClusterObjects bounds Cluster, whose time grows with the square of the number of objects.
@@ -29,7 +31,7 @@ const (
 
 // Cluster groups objects by the divergence between their views, largest group
 // first. It pays no heed to their classes. If count is 0 it finds the number of groups.
-func Cluster(ctx context.Context, objects []Object, count int, options Options) ([][]Object, error) {
+func Cluster(ctx context.Context, objects []folder.Object, count int, options Options) ([][]folder.Object, error) {
 	switch n := len(objects); {
 	case n > MaxClusterObjects:
 		return nil, fmt.Errorf("there are %d objects, and %d can be grouped at once; divide them", n, MaxClusterObjects)
@@ -40,7 +42,7 @@ func Cluster(ctx context.Context, objects []Object, count int, options Options) 
 	if err != nil {
 		return nil, err
 	}
-	var groups [][]Object
+	var groups [][]folder.Object
 	for _, members := range partition(matrix, count) {
 		groups = append(groups, pick(objects, members))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"turnsight/infer"
 	"turnsight/learn/clutter"
+	"turnsight/learn/folder"
 	"turnsight/modelpack"
 	"turnsight/pom"
 )
@@ -27,7 +28,7 @@ const (
 	AsPhotos = "photos"
 )
 
-func areViews(ctx context.Context, object Object, options *Options) (bool, error) {
+func areViews(ctx context.Context, object folder.Object, options *Options) (bool, error) {
 	if options.Pictures == AsViews || options.Pictures == AsPhotos {
 		return options.Pictures == AsViews, nil
 	}
@@ -49,19 +50,15 @@ func NewClutter(detector pom.Detector, options Options) *modelpack.Database {
 
 // AddClutter returns a model for clutter with a folder's classes added. Those that it had are unchanged, but for their thresholds.
 func AddClutter(ctx context.Context, before *modelpack.Database, dir string, options Options) (*modelpack.Database, error) {
-	objects, err := Scan(dir, options)
+	objects, err := folder.Scan(dir, options.Notice)
 	if err != nil {
 		return nil, err
 	}
-	known := *before.Teaching
-	for _, class := range before.ClassNames() {
-		known.Views = append(known.Views, modelpack.TaughtView{Class: class})
-	}
-	links, err := hierarchyAfter(&known, dir, objects)
+	links, err := folder.Hierarchy(dir, objects, before.Teaching.Hierarchy, before.ClassNames())
 	if err != nil {
 		return nil, err
 	}
-	var empty, turned, photographed []Object
+	var empty, turned, photographed []folder.Object
 	for _, object := range objects {
 		if strings.EqualFold(object.Class, backgroundFolder) {
 			empty = append(empty, object)
@@ -74,7 +71,7 @@ func AddClutter(ctx context.Context, before *modelpack.Database, dir string, opt
 		}
 	}
 	if len(empty) == len(objects) {
-		return nil, fmt.Errorf("%s: has only a %s folder; %s", dir, backgroundFolder, layoutHelp)
+		return nil, fmt.Errorf("%s: has only a %s folder; %s", dir, backgroundFolder, folder.LayoutHelp)
 	}
 	views := before.Teaching.MaxViews
 	if views == 0 {
@@ -93,8 +90,8 @@ func AddClutter(ctx context.Context, before *modelpack.Database, dir string, opt
 	}
 	for len(photographed) > 0 {
 		class := photographed[0].Class
-		others := slices.DeleteFunc(slices.Clone(photographed), func(o Object) bool { return o.Class == class })
-		photos, err := readPhotos(ctx, slices.DeleteFunc(photographed, func(o Object) bool { return o.Class != class }), maxPhotos, &options)
+		others := slices.DeleteFunc(slices.Clone(photographed), func(o folder.Object) bool { return o.Class == class })
+		photos, err := readPhotos(ctx, slices.DeleteFunc(photographed, func(o folder.Object) bool { return o.Class != class }), maxPhotos, &options)
 		if err != nil {
 			return nil, err
 		}
@@ -149,7 +146,7 @@ func withAspects(db *modelpack.Database, all []taughtAspect, links []infer.Link)
 	after := NewClutter(db.Clutter.Detector, Options{Views: db.Teaching.MaxViews})
 	m := after.Clutter
 	m.Background = db.Clutter.Background
-	slices.SortStableFunc(all, func(a, b taughtAspect) int { return compareNames(a.class, b.class) })
+	slices.SortStableFunc(all, func(a, b taughtAspect) int { return folder.CompareNames(a.class, b.class) })
 	for i, a := range all {
 		if i == 0 || a.class != all[i-1].class {
 			m.Classes = append(m.Classes, pom.Class{Name: a.class})
@@ -158,7 +155,7 @@ func withAspects(db *modelpack.Database, all []taughtAspect, links []infer.Link)
 		class.Aspects, class.Threshold = append(class.Aspects, a.Aspect.Aspect), max(class.Threshold, a.threshold)
 		after.Teaching.Portraits = append(after.Teaching.Portraits, a.Portrait)
 	}
-	if links = pruneLinks(links, after.ClassNames(), func(infer.Link) bool { return true }); len(links) > 0 {
+	if links = folder.LinksTo(links, after.ClassNames()); len(links) > 0 {
 		after.Hierarchy, after.Teaching.Hierarchy = links, links
 	}
 	return after
@@ -197,7 +194,7 @@ func teachClutter(ctx context.Context, before *modelpack.Database, course clutte
 func RemoveClutter(before *modelpack.Database, class string) (*modelpack.Database, error) {
 	all := aspectsOf(before)
 	n := len(all)
-	all = slices.DeleteFunc(all, func(a taughtAspect) bool { return a.class == cleanName(class) })
+	all = slices.DeleteFunc(all, func(a taughtAspect) bool { return a.class == folder.CleanName(class) })
 	if err := checkRemoval(class, n, len(all)); err != nil {
 		return nil, err
 	}

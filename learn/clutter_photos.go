@@ -9,6 +9,7 @@ import (
 	"turnsight/features"
 	"turnsight/frame"
 	"turnsight/learn/clutter"
+	"turnsight/learn/folder"
 	"turnsight/segment"
 )
 
@@ -36,18 +37,18 @@ func evenly[T any](list []T, n int) []T {
 
 // onPlainBackdrop reports whether an object's pictures are turntable views, and not ordinary photos. Views that are
 // cropped so close that the object meets their sides must also agree in their size and its colour, as photos in white margins do not.
-func onPlainBackdrop(ctx context.Context, object Object) (bool, error) {
+func onPlainBackdrop(ctx context.Context, object folder.Object) (bool, error) {
 	finder := segment.NewFinder()
 	var all, apart float64
 	var size frame.Box
 	var colours [][frame.Channels]float32
-	for _, f := range evenly(filesOf([]Object{object}), plainSamples) {
-		if f.isMesh() {
+	for _, f := range evenly(folder.Files([]folder.Object{object}), plainSamples) {
+		if f.IsMesh() {
 			return true, nil
 		}
-		err := f.each(ctx, func(_ string, picture frame.Frame) error {
+		err := f.Each(ctx, func(_ string, picture frame.Frame) error {
 			regions := finder.Find(picture)
-			if len(regions) == 0 && f.isVideo() {
+			if len(regions) == 0 && f.IsVideo() {
 				return nil // A video may start empty.
 			}
 			if all++; alone(picture, regions) {
@@ -118,13 +119,13 @@ func alone(f frame.Frame, regions []frame.Region) bool {
 }
 
 // readPhotos returns up to most of some objects' pictures, at the size that they are learnt at.
-func readPhotos(ctx context.Context, objects []Object, most int, options *Options) ([]clutter.Picture, error) {
-	files := evenly(filesOf(objects), most)
+func readPhotos(ctx context.Context, objects []folder.Object, most int, options *Options) ([]clutter.Picture, error) {
+	files := evenly(folder.Files(objects), most)
 	read := make([][]clutter.Picture, len(files))
 	err := inParallel(ctx, len(files), options.stage("reading", len(files)), stateless(func(i int) error {
 		// A video's frames are taken ever further apart, so that any length fits.
 		share, step, seen := max(most/len(files), 2), 1, 0
-		return files[i].each(ctx, func(name string, picture frame.Frame) error {
+		return files[i].Each(ctx, func(name string, picture frame.Frame) error {
 			if seen++; (seen-1)%step == 0 {
 				if read[i] = append(read[i], clutter.NewPhoto(name, picture)); len(read[i]) == 2*share {
 					read[i], step = evenly(read[i], share), 2*step

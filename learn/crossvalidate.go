@@ -8,6 +8,7 @@ import (
 
 	"turnsight/features"
 	"turnsight/infer"
+	"turnsight/learn/folder"
 	"turnsight/segment"
 )
 
@@ -15,7 +16,7 @@ import (
 // that it has not seen. Each round builds a model as FromFolder does from part
 // of the folder, and tests it as Evaluate does on the rest.
 func CrossValidate(ctx context.Context, dir string, options Options) (*Evaluation, error) {
-	objects, err := Scan(dir, options)
+	objects, err := folder.Scan(dir, options.Notice)
 	if err != nil {
 		return nil, err
 	}
@@ -36,11 +37,11 @@ func CrossValidate(ctx context.Context, dir string, options Options) (*Evaluatio
 			"or score a model on new pictures with `pack eval MODEL VIEWS`", dir)
 	}
 	for _, class := range classes {
-		e.tally(class[0].object.Class).Untested = len(class)
+		e.tally(class[0].Object.Class).Untested = len(class)
 	}
 	for _, r := range rounds {
 		for _, s := range r.heldOut {
-			e.tally(s.object.Class).Untested--
+			e.tally(s.Object.Class).Untested--
 		}
 	}
 
@@ -57,15 +58,15 @@ func CrossValidate(ctx context.Context, dir string, options Options) (*Evaluatio
 
 // sample is one picture of the folder.
 type sample struct {
-	file
+	folder.File
 	// candidate is nil if the picture shows no object.
 	*candidate
 }
 
 // survey reads every picture once, and returns them by class. Only compressed
 // cutouts are kept, and of a long video only one or two thousand frames.
-func (e *examiner) survey(ctx context.Context, objects []Object, options *Options) ([][]sample, error) {
-	files := filesOf(objects)
+func (e *examiner) survey(ctx context.Context, objects []folder.Object, options *Options) ([][]sample, error) {
+	files := folder.Files(objects)
 	found := make([][]sample, len(files))
 	err := inParallel(ctx, len(files), options.stage("reading", len(files)), func() func(int) error {
 		r := reader{finder: segment.NewFinder(), describer: features.NewDescriber()}
@@ -73,7 +74,7 @@ func (e *examiner) survey(ctx context.Context, objects []Object, options *Option
 		return func(i int) error {
 			read, err := r.read(ctx, files[i], maxCandidates)
 			if e.excuse(files[i], err); err == nil && len(read.candidates) == 0 {
-				found[i] = []sample{{file: files[i]}}
+				found[i] = []sample{{File: files[i]}}
 			}
 			for _, c := range read.candidates {
 				if c.view.Cutout, err = packer.pack(&c.cutout); err != nil {
@@ -85,8 +86,8 @@ func (e *examiner) survey(ctx context.Context, objects []Object, options *Option
 		}
 	})
 	all := slices.Concat(found...)
-	slices.SortStableFunc(all, func(a, b sample) int { return compareNames(a.object.Class, b.object.Class) })
-	return groupSamples(all, func(s sample) string { return s.object.Class }), err
+	slices.SortStableFunc(all, func(a, b sample) int { return folder.CompareNames(a.Object.Class, b.Object.Class) })
+	return groupSamples(all, func(s sample) string { return s.Object.Class }), err
 }
 
 // play builds a round's model and tests it.
@@ -115,8 +116,8 @@ func (e *examiner) play(ctx context.Context, r round, options Options) error {
 	}
 
 	var questions []question
-	for _, pictures := range groupSamples(r.heldOut, func(s sample) string { return s.path }) {
-		q := question{file: pictures[0].file}
+	for _, pictures := range groupSamples(r.heldOut, func(s sample) string { return s.Path }) {
+		q := question{File: pictures[0].File}
 		if pictures[0].candidate != nil {
 			q.frames = map[string]bool{}
 			for _, s := range pictures {

@@ -7,6 +7,7 @@ import (
 
 	"turnsight/features"
 	"turnsight/internal/spread"
+	"turnsight/learn/folder"
 )
 
 const (
@@ -95,7 +96,7 @@ func teachable(samples []sample) []sample {
 }
 
 func samplesByObject(samples []sample) [][]sample {
-	return groupSamples(samples, func(s sample) *Object { return s.object })
+	return groupSamples(samples, func(s sample) *folder.Object { return s.Object })
 }
 
 // groupSamples splits samples into runs that share a key.

@@ -15,12 +15,13 @@ import (
 
 	"turnsight/capture"
 	"turnsight/internal/synth"
+	"turnsight/learn/folder"
 )
 
 // describeRounds gives a line for each round: the pictures held out, then those shown.
 func describeRounds(t *testing.T, dir string) (lines []string) {
 	t.Helper()
-	objects, err := Scan(dir, Options{})
+	objects, err := folder.Scan(dir, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +35,7 @@ func describeRounds(t *testing.T, dir string) (lines []string) {
 	}
 	names := func(samples []sample) (names []string) {
 		for _, s := range samples {
-			names = append(names, strings.TrimSuffix(strings.TrimPrefix(s.path, dir+"/key/"), ".png"))
+			names = append(names, strings.TrimSuffix(strings.TrimPrefix(s.Path, dir+"/key/"), ".png"))
 		}
 		return names
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"turnsight/features"
+	"turnsight/learn/linear"
 )
 
 // A view adds nothing if it is within all three of these of a kept one, once turned to fit.
@@ -36,7 +37,7 @@ func sketchOf(d *features.Descriptor) sketch {
 func (s *sketch) apart(other *sketch, aligner *features.Aligner) float32 {
 	from, to := features.Colour.Span()
 	size := (s.size - other.size) / repeatSize
-	return max(aligner.Align(&s.template, other.stored).Distance/repeatEdges, squaredDistance(s.values[from:to], other.values[from:to])/repeatColour, size*size)
+	return max(aligner.Align(&s.template, other.stored).Distance/repeatEdges, linear.SquaredDistance(s.values[from:to], other.values[from:to])/repeatColour, size*size)
 }
 
 // mostDistinct keeps the first view, and then again and again the one furthest

@@ -8,6 +8,8 @@ import (
 	"turnsight/features"
 	"turnsight/internal/simd"
 	"turnsight/internal/spread"
+	"turnsight/learn/folder"
+	"turnsight/learn/linear"
 	"turnsight/modelpack"
 )
 
@@ -46,9 +48,9 @@ func newComparand(descriptors []features.Descriptor, ignore []string) *comparand
 				clear(row[from:to])
 			}
 		}
-		s.templates, s.norms = append(s.templates, descriptors[i].Template.Store()), append(s.norms, dot(row, row))
+		s.templates, s.norms = append(s.templates, descriptors[i].Template.Store()), append(s.norms, linear.Dot(row, row))
 	}
-	s.columns = paste(simd.NewMatrix(features.Length, simd.RoundUp(n, simd.Lanes)), s.rows.T(), 1)
+	s.columns = linear.Paste(simd.NewMatrix(features.Length, simd.RoundUp(n, simd.Lanes)), s.rows.T(), 1)
 	return s
 }
 
@@ -67,7 +69,7 @@ func (s *comparand) divergence(other *comparand, aligner *features.Aligner) floa
 	if s == other && s.rows.Rows == 1 {
 		return 0
 	}
-	products := product(s.rows, other.columns)
+	products := linear.Product(s.rows, other.columns)
 	there, back := slices.Repeat([]float32{math.MaxFloat32}, s.rows.Rows), slices.Repeat([]float32{math.MaxFloat32}, other.rows.Rows)
 	for i := range there {
 		for j := range back {
@@ -91,11 +93,11 @@ func (s *comparand) divergence(other *comparand, aligner *features.Aligner) floa
 }
 
 // divergences compares every object with every other, and with itself.
-func divergences(ctx context.Context, objects []Object, options *Options) ([][]float64, error) {
+func divergences(ctx context.Context, objects []folder.Object, options *Options) ([][]float64, error) {
 	// clusterViews is the most views of an object that are compared. The time grows with its square.
 	const clusterViews = 48
 	sets := make([]*comparand, len(objects))
-	progress := options.stage("reading", len(filesOf(objects)))
+	progress := options.stage("reading", len(folder.Files(objects)))
 	for i := range objects {
 		views, err := gatherBatch(ctx, objects[i:i+1], clusterViews, progress)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"turnsight/frame"
 	"turnsight/infer"
+	"turnsight/learn/folder"
 	"turnsight/modelpack"
 	"turnsight/segment"
 )
@@ -25,13 +26,13 @@ type Subject struct {
 // object in each. Classes that the model lacks are strangers. A file that cannot
 // be read is listed in the result, and is no error.
 func Evaluate(ctx context.Context, s Subject, dir string, options Options) (*Evaluation, error) {
-	objects, err := ScanUntaught(dir, options)
+	objects, err := folder.ScanUntaught(dir, options.Notice)
 	if err != nil {
 		return nil, err
 	}
 	var questions []question
-	for _, f := range filesOf(objects) {
-		questions = append(questions, question{file: f})
+	for _, f := range folder.Files(objects) {
+		questions = append(questions, question{File: f})
 	}
 	e := newExaminer()
 	if err := e.examine(ctx, s, questions, &options); err != nil {
@@ -47,7 +48,7 @@ func Evaluate(ctx context.Context, s Subject, dir string, options Options) (*Eva
 
 // question is a file to be recognised.
 type question struct {
-	file
+	folder.File
 	// frames, if set, names the only pictures that count.
 	frames map[string]bool
 }
@@ -83,12 +84,12 @@ func (e *examiner) examine(ctx context.Context, s Subject, questions []question,
 		finder, recogniser := segment.NewFinder(), infer.NewRecogniser(s.Model, s.Options)
 		return func(i int) error {
 			q := &questions[i]
-			_, taught := slices.BinarySearch(classes, q.object.Class)
-			e.excuse(q.file, q.each(ctx, func(name string, picture frame.Frame) error {
+			_, taught := slices.BinarySearch(classes, q.Object.Class)
+			e.excuse(q.File, q.Each(ctx, func(name string, picture frame.Frame) error {
 				if q.frames != nil && !q.frames[name] {
 					return nil
 				}
-				a := attempt{name: name, class: q.object.Class, stranger: !taught, picture: picture}
+				a := attempt{name: name, class: q.Object.Class, stranger: !taught, picture: picture}
 				if regions := recogniser.Find(picture, finder); len(regions) > 0 {
 					sighting := &recogniser.Recognise(picture, regions[:1])[0]
 					a.Answer, a.view, a.region = sighting.Alone(), sighting.View, &regions[0]
@@ -114,11 +115,11 @@ type attempt struct {
 func (a *attempt) named() bool { return a.region != nil && a.Known() }
 
 // excuse records that a file could not be read, if err is set.
-func (e *examiner) excuse(f file, err error) {
+func (e *examiner) excuse(f folder.File, err error) {
 	if err != nil {
 		e.mutex.Lock()
 		defer e.mutex.Unlock()
-		e.unreadable[f.path] = err
+		e.unreadable[f.Path] = err
 	}
 }
 
@@ -169,14 +170,14 @@ func oneIf(condition bool) int {
 
 func (e *examiner) conclude(options *Options) *Evaluation {
 	result := &Evaluation{Curve: curveOf(e.taught, e.strangers), Mistakes: e.mistakes}
-	for _, name := range slices.SortedFunc(maps.Keys(e.classes), compareNames) {
+	for _, name := range slices.SortedFunc(maps.Keys(e.classes), folder.CompareNames) {
 		result.Classes = append(result.Classes, ClassTally{name, *e.classes[name]})
 		result.add(*e.classes[name])
 	}
 	result.Confusions = slices.SortedFunc(maps.Values(e.confusions), func(a, b Confusion) int {
-		return cmp.Or(oneIf(a.Stranger)-oneIf(b.Stranger), compareNames(a.Class, b.Class), compareNames(a.Nearest, b.Nearest))
+		return cmp.Or(oneIf(a.Stranger)-oneIf(b.Stranger), folder.CompareNames(a.Class, b.Class), folder.CompareNames(a.Nearest, b.Nearest))
 	})
-	for _, path := range slices.SortedFunc(maps.Keys(e.unreadable), compareNames) {
+	for _, path := range slices.SortedFunc(maps.Keys(e.unreadable), folder.CompareNames) {
 		result.Unreadable = append(result.Unreadable, Unreadable{path, e.unreadable[path].Error()})
 	}
 	for _, reason := range slices.Sorted(maps.Keys(e.reasons)) {

@@ -10,6 +10,7 @@ import (
 	"turnsight/features"
 	"turnsight/frame"
 	"turnsight/internal/spread"
+	"turnsight/learn/folder"
 	"turnsight/modelpack"
 	"turnsight/segment"
 )
@@ -45,10 +46,10 @@ type reading struct {
 }
 
 // Gather returns what was taught before together with the distinct views of more objects.
-func Gather(ctx context.Context, before *modelpack.Teaching, objects []Object, options Options) (*modelpack.Teaching, error) {
+func Gather(ctx context.Context, before *modelpack.Teaching, objects []folder.Object, options Options) (*modelpack.Teaching, error) {
 	after := *before
 	after.Views = slices.Clone(before.Views)
-	progress := options.stage("reading", len(filesOf(objects)))
+	progress := options.stage("reading", len(folder.Files(objects)))
 	for len(objects) > 0 {
 		n := 0
 		for files := 0; n < len(objects) && files < batchFiles; n++ {
@@ -62,7 +63,7 @@ func Gather(ctx context.Context, before *modelpack.Teaching, objects []Object, o
 	}
 	// One order, however the views arrived, and a view taught twice counts once.
 	slices.SortStableFunc(after.Views, func(a, b modelpack.TaughtView) int {
-		return cmp.Or(compareNames(a.Class, b.Class), compareNames(a.Object, b.Object), compareNames(a.Name, b.Name),
+		return cmp.Or(folder.CompareNames(a.Class, b.Class), folder.CompareNames(a.Object, b.Object), folder.CompareNames(a.Name, b.Name),
 			slices.Compare(a.Cutout.JPEG, b.Cutout.JPEG))
 	})
 	after.Views = slices.CompactFunc(after.Views, func(a, b modelpack.TaughtView) bool {
@@ -71,10 +72,8 @@ func Gather(ctx context.Context, before *modelpack.Teaching, objects []Object, o
 	return &after, nil
 }
 
-func compareNames(a, b string) int { return cmp.Or(capture.CompareNames(a, b), cmp.Compare(a, b)) }
-
-func gatherBatch(ctx context.Context, objects []Object, maxViews int, progress *stage) ([]modelpack.TaughtView, error) {
-	files := filesOf(objects)
+func gatherBatch(ctx context.Context, objects []folder.Object, maxViews int, progress *stage) ([]modelpack.TaughtView, error) {
+	files := folder.Files(objects)
 	readings := make([]reading, len(files))
 	if err := inParallel(ctx, len(files), progress, func() func(int) error {
 		r := reader{finder: segment.NewFinder(), describer: features.NewDescriber()}
@@ -121,11 +120,11 @@ func gatherBatch(ctx context.Context, objects []Object, maxViews int, progress *
 	})
 }
 
-func (r *reader) read(ctx context.Context, f file, maxViews int) (out reading, err error) {
+func (r *reader) read(ctx context.Context, f folder.File, maxViews int) (out reading, err error) {
 	consider := func(name string, picture frame.Frame, painted bool) error {
 		region, doubt := subject(r.finder.Find(picture))
 		if doubt != "" {
-			out.doubt = f.path + ": " + doubt
+			out.doubt = f.Path + ": " + doubt
 		}
 		if region == nil {
 			return nil
@@ -137,10 +136,10 @@ func (r *reader) read(ctx context.Context, f file, maxViews int) (out reading, e
 		}
 		out.candidates = append(out.candidates, &candidate{
 			view: modelpack.TaughtView{
-				Class: f.object.Class, Object: f.object.Name, Name: name, Width: picture.Width, Height: picture.Height,
+				Class: f.Object.Class, Object: f.Object.Name, Name: name, Width: picture.Width, Height: picture.Height,
 				Span: max(float32(region.Box.W)/float32(picture.Width), float32(region.Box.H)/float32(picture.Height)),
-				Grey: r.descriptor.Grey || painted, Rendered: f.isMesh(),
-				Face: len(f.object.Files) <= maxFaces && capture.IsImage(f.path),
+				Grey: r.descriptor.Grey || painted, Rendered: f.IsMesh(),
+				Face: len(f.Object.Files) <= maxFaces && capture.IsImage(f.Path),
 			},
 			cutout: cutOut(picture, region, backdrop), sketch: sketchOf(&r.descriptor), cut: region.Cut,
 		})
@@ -149,19 +148,19 @@ func (r *reader) read(ctx context.Context, f file, maxViews int) (out reading, e
 		}
 		return nil
 	}
-	if f.isMesh() {
+	if f.IsMesh() {
 		// A flat part vanishes from some sides, which is no cause for doubt.
-		missing, err := f.eachRendered(ctx, consider)
+		missing, err := f.EachRendered(ctx, consider)
 		if out.doubt = ""; len(out.candidates) == 0 {
 			missing = "it is too thin or scattered to see; export the one part alone"
 		}
 		if missing != "" {
-			out.doubt = f.path + ": " + missing
+			out.doubt = f.Path + ": " + missing
 		}
 		return out, err
 	}
-	err = f.each(ctx, func(name string, picture frame.Frame) error { return consider(name, picture, false) })
-	if f.isVideo() && len(out.candidates) > 0 {
+	err = f.Each(ctx, func(name string, picture frame.Frame) error { return consider(name, picture, false) })
+	if f.IsVideo() && len(out.candidates) > 0 {
 		// A video may start empty, or show a hand.
 		out = reading{candidates: mostDistinct(out.candidates, maxViews)}
 	}

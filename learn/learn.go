@@ -1,7 +1,7 @@
 // Package learn turns labelled views into a model, and measures how good one is.
 //
-// Gather finds each picture's object and keeps the distinct views as small
-// cutouts. Fit renders varied copies of the cutouts, lets cross-validation
+// Package folder lists the objects to learn. Gather finds each picture's object
+// and keeps the distinct views as small cutouts. Fit renders varied copies of them, lets cross-validation
 // choose the cues and thresholds, and learns the projection and a Dirichlet
 // mixture for each object. Fit sees nothing but the cutouts, which the model
 // keeps, so adding a class gives the same model as building all at once.
@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"slices"
 
+	"turnsight/learn/folder"
 	"turnsight/mixture"
 	"turnsight/modelpack"
 )
@@ -64,11 +65,11 @@ func (o *Options) inRound(round, rounds int) Options {
 
 // Add learns a model from what was taught before, under its settings, and a folder of further views.
 func Add(ctx context.Context, before *modelpack.Teaching, dir string, options Options) (db *modelpack.Database, err error) {
-	objects, err := Scan(dir, options)
+	objects, err := folder.Scan(dir, options.Notice)
 	if err != nil {
 		return nil, err
 	}
-	links, err := hierarchyAfter(before, dir, objects)
+	links, err := folder.Hierarchy(dir, objects, before.Hierarchy, taughtClasses(before)) // Checked now, not after minutes of learning.
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +91,7 @@ func Remove(ctx context.Context, before *modelpack.Teaching, class string, optio
 		return removeSets(ctx, before, class, options)
 	}
 	after := *before
-	after.Views = slices.DeleteFunc(slices.Clone(before.Views), func(v modelpack.TaughtView) bool { return v.Class == cleanName(class) })
+	after.Views = slices.DeleteFunc(slices.Clone(before.Views), func(v modelpack.TaughtView) bool { return v.Class == folder.CleanName(class) })
 	if err := checkRemoval(class, len(before.Views), len(after.Views)); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"turnsight/frame"
 	"turnsight/infer"
+	"turnsight/learn/folder"
 	"turnsight/mixture"
 	"turnsight/modelpack"
 	"turnsight/segment"
@@ -92,16 +93,16 @@ func RankSets(ctx context.Context, family mixture.Family, thesis *modelpack.Thes
 // EvaluateSets answers each object of a folder from all its views. With no subject, the
 // object is left out of a model of the rest, and is a stranger if its class has no other.
 func EvaluateSets(ctx context.Context, subject *Subject, dir string, options Options) (*SetEvaluation, error) {
-	scan := Scan
+	scan := folder.Scan
 	if subject != nil {
-		scan = ScanUntaught
+		scan = folder.ScanUntaught
 	}
-	objects, err := scan(dir, options)
+	objects, err := scan(dir, options.Notice)
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(objects, func(a, b Object) int { return compareObjects(a.Class, a.Name, b.Class, b.Name) })
-	if subject == nil && len(slices.CompactFunc(slices.Clone(objects), func(a, b Object) bool { return a.Class == b.Class })) == len(objects) {
+	slices.SortStableFunc(objects, func(a, b folder.Object) int { return compareObjects(a.Class, a.Name, b.Class, b.Name) })
+	if subject == nil && len(slices.CompactFunc(slices.Clone(objects), func(a, b folder.Object) bool { return a.Class == b.Class })) == len(objects) {
 		return nil, fmt.Errorf("%s: no class has two objects, so none can be left out; lay it out as CLASS/OBJECT/*.png, "+
 			"or score a model on new views with `pack eval MODEL VIEWS --sets`", dir)
 	}
@@ -138,7 +139,7 @@ func EvaluateSets(ctx context.Context, subject *Subject, dir string, options Opt
 }
 
 // playRounds answers by the default recipe. Each round leaves out one object of every class.
-func (e *SetEvaluation) playRounds(ctx context.Context, objects []Object, options Options) error {
+func (e *SetEvaluation) playRounds(ctx context.Context, objects []folder.Object, options Options) error {
 	options.Notice = nil // The pictures were reported on, and the models are not the user's.
 	all, err := Gather(ctx, options.teaching(), objects, options)
 	if err != nil {
@@ -175,7 +176,7 @@ func (e *SetEvaluation) playRounds(ctx context.Context, objects []Object, option
 }
 
 // ask has a model answer some of the objects, as a station would.
-func (e *SetEvaluation) ask(ctx context.Context, s *Subject, objects []Object, wanted func(int) bool, options *Options) error {
+func (e *SetEvaluation) ask(ctx context.Context, s *Subject, objects []folder.Object, wanted func(int) bool, options *Options) error {
 	classes := s.Model.ClassNames()
 	return inParallel(ctx, len(objects), options.stage("recognising", len(objects)), func() func(int) error {
 		finder, recogniser := segment.NewFinder(), infer.NewRecogniser(s.Model, s.Options)
@@ -184,8 +185,8 @@ func (e *SetEvaluation) ask(ctx context.Context, s *Subject, objects []Object, w
 				return nil
 			}
 			var sightings []infer.Sighting
-			for _, f := range filesOf(objects[i : i+1]) {
-				if err := f.eachOfTurn(ctx, func(_ string, picture frame.Frame) error {
+			for _, f := range folder.Files(objects[i : i+1]) {
+				if err := f.EachOfTurn(ctx, func(_ string, picture frame.Frame) error {
 					if regions := recogniser.Find(picture, finder); len(regions) > 0 {
 						sightings = append(sightings, recogniser.Recognise(picture, regions[segment.Subject(regions):][:1])...)
 					}

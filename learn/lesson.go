@@ -11,6 +11,7 @@ import (
 	"turnsight/infer"
 	"turnsight/internal/simd"
 	"turnsight/internal/spread"
+	"turnsight/learn/linear"
 	"turnsight/modelpack"
 )
 
@@ -106,11 +107,11 @@ func prepare(ctx context.Context, teaching *modelpack.Teaching, options *Options
 	err := spread.Jobs(ctx, len(shares), func(i int) error {
 		from, to := i*all.Rows/len(shares), (i+1)*all.Rows/len(shares)
 		shares[i] = simd.NewMatrix(features.Length, features.Length)
-		addScatter(shares[i], all.Slice(from, 0, to-from, all.Cols), 1/float32(all.Rows-len(l.views)))
+		linear.AddScatter(shares[i], all.Slice(from, 0, to-from, all.Cols), 1/float32(all.Rows-len(l.views)))
 		return nil
 	})
 	for _, share := range shares[1:] {
-		paste(shares[0], share, 1)
+		linear.Paste(shares[0], share, 1)
 	}
 	l.jitter = shares[0]
 	return l, err
@@ -152,14 +153,14 @@ func (l *lesson) describe(s *studio, index int) error {
 		if i > 0 {
 			copy(view.copies.Row(i), take(roll.sameObject(l.stretch)).Values[:])
 		}
-		addScaled(view.mean, view.copies.Row(i), 1/float32(view.copies.Rows))
+		linear.AddScaled(view.mean, view.copies.Row(i), 1/float32(view.copies.Rows))
 	}
 	for i := range view.copies.Rows {
-		addScaled(view.copies.Row(i), view.mean, -1)
+		linear.AddScaled(view.copies.Row(i), view.mean, -1)
 	}
 	for i := index * madeUpStrangers / len(l.views); i < (index+1)*madeUpStrangers/len(l.views); i++ {
 		copy(l.strangers.Row(i), take(roll.otherObject()).Values[:])
-		addScaled(l.strangers.Row(i), view.mean, -1)
+		linear.AddScaled(l.strangers.Row(i), view.mean, -1)
 	}
 	return nil
 }
@@ -183,7 +184,7 @@ func byObject(views []*taught) [][]*taught {
 func meanOf(views []*taught) []float32 {
 	mean := make([]float32, features.Length)
 	for _, view := range views {
-		addScaled(mean, view.mean, 1/float32(len(views)))
+		linear.AddScaled(mean, view.mean, 1/float32(len(views)))
 	}
 	return mean
 }

@@ -1,61 +1,17 @@
 package learn
 
 import (
-	"context"
-	"fmt"
 	"hash/crc64"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"turnsight/frame"
-	"turnsight/internal/mesh"
-	"turnsight/internal/render"
 	"turnsight/modelpack"
 )
 
 // A rendered view beside photos is given a length in their pixels from this range, which is all that a station meets.
 const shortestMesh, longestMesh = 24.0, 1000.0
-
-func (f file) isMesh() bool { return mesh.Is(f.path) }
-
-// eachRendered passes on the views that teach a mesh, and returns what was missing from it.
-func (f file) eachRendered(ctx context.Context, do func(name string, picture frame.Frame, painted bool) error) (doubt string, err error) {
-	m, err := mesh.Load(f.path)
-	if err != nil {
-		return "", err
-	}
-	camera := render.NewCamera(render.NewPart(m))
-	for i, shot := range render.Lesson(m) {
-		if err := ctx.Err(); err != nil {
-			return "", err
-		}
-		if err := do(fmt.Sprintf("%s#%d", f.name(), i), camera.Take(shot), shot.Paint != nil); err != nil {
-			return "", err
-		}
-	}
-	return strings.Join(m.Warnings, "; "), nil
-}
-
-// dropTextures takes out of a listing the pictures that belong to its meshes. That is
-// all of those beside them, as a texture whose material file is lost cannot be told from a photo.
-func (l *listing) dropTextures(options *Options) {
-	if len(l.meshes) == 0 || len(l.stills)+len(l.folders) == 0 {
-		return
-	}
-	var textures []string
-	for _, path := range l.meshes {
-		textures = append(textures, mesh.Images(path)...)
-	}
-	if i := slices.IndexFunc(l.stills, func(still string) bool { return !slices.Contains(textures, still) }); i >= 0 {
-		options.notice("%s and any other pictures beside a mesh are not views; to teach photos too, give them a folder inside their class's", l.stills[i])
-	}
-	l.stills, l.folders = nil, slices.DeleteFunc(l.folders, func(folder string) bool {
-		return strings.EqualFold(filepath.Base(folder), "textures") ||
-			slices.ContainsFunc(textures, func(texture string) bool { return strings.HasPrefix(texture, folder+string(filepath.Separator)) })
-	})
-}
 
 // photosOf returns the views that a camera took, and says what the others cannot teach.
 func photosOf(views []modelpack.TaughtView, options *Options) (photos []modelpack.TaughtView) {

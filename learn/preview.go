@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"turnsight/frame"
+	"turnsight/learn/folder"
 	"turnsight/segment"
 )
 
@@ -26,10 +27,10 @@ type Preview struct {
 
 // Previews shows one file of an object: a still, evenly spaced frames of a video, or a turn of a mesh.
 // With coverOnly it returns one preview, and reads no further than the first good view.
-func Previews(ctx context.Context, o *Object, path string, coverOnly bool) (previews []Preview, err error) {
-	f, finder, enough := file{o, path}, segment.NewFinder(), errors.New("enough")
+func Previews(ctx context.Context, o *folder.Object, path string, coverOnly bool) (previews []Preview, err error) {
+	f, finder, enough := folder.File{Object: o, Path: path}, segment.NewFinder(), errors.New("enough")
 	seen, step := 0, 1
-	err = f.eachOfTurn(ctx, func(_ string, picture frame.Frame) error {
+	err = f.EachOfTurn(ctx, func(_ string, picture frame.Frame) error {
 		if len(previews) == maxPreviews && seen%step == 0 {
 			for i := range maxPreviews / 2 {
 				previews[i] = previews[2*i]
@@ -50,9 +51,9 @@ func Previews(ctx context.Context, o *Object, path string, coverOnly bool) (prev
 	}
 	for i := range previews {
 		switch p := &previews[i]; {
-		case f.isMesh():
+		case f.IsMesh():
 			p.Doubt = "" // A flat part vanishes from some sides.
-		case f.isVideo():
+		case f.IsVideo():
 			p.Name = fmt.Sprintf("%s#%d-%d", o.NameOf(path), i*step, min(i*step+step, seen)-1)
 		default:
 			p.Name = o.NameOf(path)

@@ -7,6 +7,7 @@ import (
 	"turnsight/features"
 	"turnsight/infer"
 	"turnsight/internal/simd"
+	"turnsight/learn/linear"
 )
 
 const (
@@ -44,15 +45,15 @@ func (l *lesson) project(views []*taught, r recipe) (simd.Matrix, error) {
 	row := 0
 	for c, class := range classes {
 		copy(between.Row(c), meanOf(class))
-		addScaled(centre, between.Row(c), 1/float32(len(classes)))
+		linear.AddScaled(centre, between.Row(c), 1/float32(len(classes)))
 		for _, view := range class {
 			copy(within.Row(row), view.mean)
-			addScaled(within.Row(row), between.Row(c), -1)
+			linear.AddScaled(within.Row(row), between.Row(c), -1)
 			row++
 		}
 	}
 	for c := range classes {
-		addScaled(between.Row(c), centre, -1)
+		linear.AddScaled(between.Row(c), centre, -1)
 	}
 	whiten, err := l.whitening(within, r)
 	if err != nil {
@@ -62,35 +63,35 @@ func (l *lesson) project(views []*taught, r recipe) (simd.Matrix, error) {
 	directions := simd.NewMatrix(infer.MaxDimensions, features.Length)
 	count := 0
 	if len(classes) > 1 {
-		apart, err := principal(timesUpper(between, whiten), min(len(classes)-1, infer.MaxDimensions))
+		apart, err := linear.Principal(linear.TimesUpper(between, whiten), min(len(classes)-1, infer.MaxDimensions))
 		if err != nil {
 			return apart, err
 		}
-		paste(directions, apart, 1)
+		linear.Paste(directions, apart, 1)
 		count = apart.Rows
 	}
 	if count < infer.MaxDimensions {
-		spread := timesUpper(l.spreadOf(within), whiten)
-		paste(spread, product(product(spread, directions.T()), directions), -1)
+		spread := linear.TimesUpper(l.spreadOf(within), whiten)
+		linear.Paste(spread, linear.Product(linear.Product(spread, directions.T()), directions), -1)
 		for i := range spread.Rows {
 			row := spread.Row(i)
-			addScaled(row, row, 1/float32(math.Sqrt(float64(dot(row, row))+1e-6))-1)
+			linear.AddScaled(row, row, 1/float32(math.Sqrt(float64(linear.Dot(row, row))+1e-6))-1)
 		}
-		others, err := principal(spread, infer.MaxDimensions-count)
+		others, err := linear.Principal(spread, infer.MaxDimensions-count)
 		if err != nil {
 			return others, err
 		}
-		paste(directions.Slice(count, 0, others.Rows, features.Length), others, r.viewWeight)
+		linear.Paste(directions.Slice(count, 0, others.Rows, features.Length), others, r.viewWeight)
 		count += others.Rows
 	}
-	return dense(triangleTimes(whiten, true, dense(directions.T())).T()).Slice(0, 0, count, features.Length), nil
+	return linear.Dense(linear.TriangleTimes(whiten, true, linear.Dense(directions.T())).T()).Slice(0, 0, count, features.Length), nil
 }
 
 // whitening returns the matrix that gives descriptors, as rows, about unit covariance within a class.
 func (l *lesson) whitening(within simd.Matrix, r recipe) (simd.Matrix, error) {
 	const n = features.Length
 	covariance := simd.Dense(slices.Clone(l.jitter.Data), n, n)
-	addScatter(covariance, within, 1/float32(within.Rows))
+	linear.AddScatter(covariance, within, 1/float32(within.Rows))
 
 	var deviations, scales [n]float32
 	var used []float32
@@ -119,7 +120,7 @@ func (l *lesson) whitening(within simd.Matrix, r recipe) (simd.Matrix, error) {
 		row[i] += r.shrinkage * variance
 	}
 	whiten := simd.NewMatrix(n, n)
-	err := whitener(whiten, covariance)
+	err := linear.Whitener(whiten, covariance)
 	for i, scale := range scales {
 		row := whiten.Row(i)
 		for j := i; j < n; j++ {

@@ -9,6 +9,7 @@ import (
 	"turnsight/infer"
 	"turnsight/internal/synth"
 	"turnsight/learn"
+	"turnsight/learn/folder"
 	"turnsight/modelpack"
 	"turnsight/segment"
 )
@@ -37,7 +38,7 @@ func TestASnapshotTeachesWhatItsFrameWould(t *testing.T) {
 	if err := rig.WriteViews(dir, []synth.Solid{part}, 1); err != nil {
 		t.Fatal(err)
 	}
-	objects, err := learn.Scan(dir, learn.Options{})
+	objects, err := folder.Scan(dir, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -92,7 +93,7 @@ func TestViewsAreAddedAtTheStationsScale(t *testing.T) {
 
 func TestTypedNames(t *testing.T) {
 	for typed, want := range map[string]string{" m8-nut ": "M8-nut", "e\u0301crou": "\u00e9crou", "Pin": "Pin", "Unknown": "", " ": "", "a\nb": ""} {
-		if got, err := learn.ClassName(typed, []string{"M8-nut", "pin", "Pin"}); (err == nil) != (want != "") || err == nil && got != want {
+		if got, err := folder.ClassName(typed, []string{"M8-nut", "pin", "Pin"}); (err == nil) != (want != "") || err == nil && got != want {
 			t.Errorf("%q is %q: %v", typed, got, err)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"turnsight/features"
 	"turnsight/frame"
 	"turnsight/internal/simd"
+	"turnsight/learn/linear"
 	"turnsight/modelpack"
 	"turnsight/segment"
 )
@@ -115,7 +116,7 @@ func (s *studio) lossOf(stored *modelpack.Cutout, source []float32) (features.St
 	var plain features.Descriptor
 	err := s.open(stored, &plain, 1)
 	loss := slices.Clone(source)
-	addScaled(loss, plain.Values[:], -1)
+	linear.AddScaled(loss, plain.Values[:], -1)
 	return features.Store(loss, step), err
 }
 

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"turnsight/infer"
+	"turnsight/learn/folder"
 	"turnsight/modelpack"
 )
 
@@ -24,15 +24,6 @@ func Teachable(db *modelpack.Database) error {
 		return errors.New("a model of this kind is not learnt from single views; teach it with `pack add`")
 	}
 	return nil
-}
-
-// ClassName returns the class that a typed name stands for: one of known if only its letter case differs.
-func ClassName(typed string, known []string) (string, error) {
-	name := cleanName(strings.TrimSpace(typed))
-	if at := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, name) }); at >= 0 && !slices.Contains(known, name) {
-		return known[at], nil
-	}
-	return name, infer.CheckClassName(name)
 }
 
 // AddViews learns a model from db, which may be nil, and a Collector's views of
@@ -96,3 +87,6 @@ func objectToJoin(teaching *modelpack.Teaching, class string) string {
 	}
 	return class
 }
+
+// ClassName is folder.ClassName.
+func ClassName(typed string, known []string) (string, error) { return folder.ClassName(typed, known) }

@@ -9,6 +9,7 @@ import (
 
 	"turnsight/infer"
 	"turnsight/internal/spread"
+	"turnsight/learn/folder"
 	"turnsight/mixture"
 	"turnsight/modelpack"
 )
@@ -84,7 +85,7 @@ func newSetLesson(ctx context.Context, family mixture.Family, thesis *modelpack.
 }
 
 func compareObjects(class, name, otherClass, otherName string) int {
-	return cmp.Or(compareNames(class, otherClass), compareNames(name, otherName))
+	return cmp.Or(folder.CompareNames(class, otherClass), folder.CompareNames(name, otherName))
 }
 
 func (l *setLesson) className(c int) string { return l.Sets[l.members[c][0]].Class }

@@ -1,7 +1,6 @@
 package learn
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,14 +9,10 @@ import (
 	"turnsight/features"
 	"turnsight/frame"
 	"turnsight/infer"
-	"turnsight/internal/mesh"
-	"turnsight/internal/render"
+	"turnsight/learn/folder"
 	"turnsight/modelpack"
 	"turnsight/segment"
 )
-
-// The thesis's turntable, on which a mesh is drawn. `pack render` has the same defaults.
-const turnViews, turnElevation, turnWidth, turnHeight = 72, 25, 320, 240
 
 // GreyReader turns pictures into the thesis recipe's views. It serves one goroutine.
 type GreyReader struct {
@@ -39,41 +34,24 @@ func (r *GreyReader) Read(set *infer.ViewSet, name string, picture frame.Frame) 
 	return doubt
 }
 
-// eachOfTurn is each, but shows a mesh as one turn, not from all sides.
-func (f file) eachOfTurn(ctx context.Context, do func(name string, picture frame.Frame) error) error {
-	if !f.isMesh() {
-		return f.each(ctx, do)
-	}
-	m, err := mesh.Load(f.path)
-	if err != nil {
-		return err
-	}
-	camera := render.NewCamera(render.NewPart(m))
-	for i := 0; i < turnViews && err == nil; i++ {
-		shot := render.Turntable(m.Up, float64(i)*infer.FullTurn/turnViews, turnElevation, turnWidth, turnHeight)
-		err = cmp.Or(ctx.Err(), do(fmt.Sprintf("%s#%d", f.name(), i), camera.Take(shot)))
-	}
-	return err
-}
-
 // ReadSets describes the views of each object, in the order of their names or frames.
-func ReadSets(ctx context.Context, objects []Object, options Options) ([]modelpack.TaughtSet, error) {
+func ReadSets(ctx context.Context, objects []folder.Object, options Options) ([]modelpack.TaughtSet, error) {
 	sets, doubts := make([]modelpack.TaughtSet, len(objects)), make([][]string, len(objects))
 	err := inParallel(ctx, len(objects), options.stage("reading", len(objects)), func() func(int) error {
 		reader := NewGreyReader()
 		return func(i int) error {
 			var set infer.ViewSet
-			for _, f := range filesOf(objects[i : i+1]) {
+			for _, f := range folder.Files(objects[i : i+1]) {
 				var doubt string
-				if err := f.eachOfTurn(ctx, func(name string, picture frame.Frame) error {
+				if err := f.EachOfTurn(ctx, func(name string, picture frame.Frame) error {
 					doubt = reader.Read(&set, name, picture)
 					return ctx.Err()
 				}); err != nil {
 					return err
 				}
 				// A video may end empty, and a flat mesh vanishes from some sides.
-				if doubt != "" && (len(set.Views) == 0 || !f.isVideo() && !f.isMesh()) {
-					doubts[i] = append(doubts[i], f.path+": "+doubt)
+				if doubt != "" && (len(set.Views) == 0 || !f.IsVideo() && !f.IsMesh()) {
+					doubts[i] = append(doubts[i], f.Path+": "+doubt)
 				}
 			}
 			if len(set.Views) == 0 {
@@ -93,7 +71,7 @@ func ReadSets(ctx context.Context, objects []Object, options Options) ([]modelpa
 }
 
 // addSets learns a thesis model from what was taught before and more objects.
-func addSets(ctx context.Context, before *modelpack.Teaching, objects []Object, options Options) (*modelpack.Database, error) {
+func addSets(ctx context.Context, before *modelpack.Teaching, objects []folder.Object, options Options) (*modelpack.Database, error) {
 	sets, err := ReadSets(ctx, objects, options)
 	if err != nil {
 		return nil, err
@@ -118,8 +96,8 @@ func addSets(ctx context.Context, before *modelpack.Teaching, objects []Object, 
 // removeSets learns a thesis model from what was taught before, less one class.
 func removeSets(ctx context.Context, before *modelpack.Teaching, class string, options Options) (*modelpack.Database, error) {
 	thesis := *before.Thesis
-	thesis.Sets = slices.DeleteFunc(slices.Clone(thesis.Sets), func(s modelpack.TaughtSet) bool { return s.Class == cleanName(class) })
-	thesis.Classes = slices.DeleteFunc(slices.Clone(thesis.Classes), func(c modelpack.ClassTuning) bool { return c.Class == cleanName(class) })
+	thesis.Sets = slices.DeleteFunc(slices.Clone(thesis.Sets), func(s modelpack.TaughtSet) bool { return s.Class == folder.CleanName(class) })
+	thesis.Classes = slices.DeleteFunc(slices.Clone(thesis.Classes), func(c modelpack.ClassTuning) bool { return c.Class == folder.CleanName(class) })
 	if err := checkRemoval(class, len(before.Thesis.Sets), len(thesis.Sets)); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,8 @@ import (
 	"turnsight/features"
 	"turnsight/frame"
 	"turnsight/infer"
+	"turnsight/learn/folder"
+	"turnsight/learn/linear"
 	"turnsight/modelpack"
 	"turnsight/segment"
 )
@@ -51,11 +53,11 @@ func Portray(ctx context.Context, db *modelpack.Database, dir string, options Op
 	if dir == "" {
 		return portraits, nil
 	}
-	objects, err := Scan(dir, options)
+	objects, err := folder.Scan(dir, options.Notice)
 	if err != nil {
 		return nil, err
 	}
-	if objects = slices.DeleteFunc(objects, func(o Object) bool { return byName[[2]string{o.Class, o.Name}] == nil }); len(objects) == 0 {
+	if objects = slices.DeleteFunc(objects, func(o folder.Object) bool { return byName[[2]string{o.Class, o.Name}] == nil }); len(objects) == 0 {
 		return nil, fmt.Errorf("%s holds none of the model's objects; give the folder that it was built from", dir)
 	}
 	turns := make([][]infer.GreyView, len(objects))
@@ -81,17 +83,17 @@ func newPortrait(class string, object *infer.Object, thesis bool) *Portrait {
 		p.Kept = append(p.Kept, name)
 		votes[min(max(symmetry, 0), features.Order)]++
 	}
-	if slices.SortFunc(p.Kept, compareNames); !thesis {
+	if slices.SortFunc(p.Kept, folder.CompareNames); !thesis {
 		p.Symmetry = new(slices.Index(votes[:], slices.Max(votes[:])))
 	}
 	return p
 }
 
 // readTurn keeps every view, so that they stay evenly spaced.
-func readTurn(ctx context.Context, object Object) (turn []infer.GreyView, err error) {
+func readTurn(ctx context.Context, object folder.Object) (turn []infer.GreyView, err error) {
 	finder, describer := segment.NewFinder(), new(features.GreyDescriber)
-	for _, f := range filesOf([]Object{object}) {
-		if err := f.eachOfTurn(ctx, func(name string, picture frame.Frame) error {
+	for _, f := range folder.Files([]folder.Object{object}) {
+		if err := f.EachOfTurn(ctx, func(name string, picture frame.Frame) error {
 			if region, _ := subject(finder.Find(picture)); region != nil {
 				turn = append(turn, infer.GreyView{Name: name})
 				describer.Describe(&turn[len(turn)-1].Magnitudes, picture, region)
@@ -161,19 +163,19 @@ func turnSymmetry(turn []infer.GreyView) int {
 		whole, part := math.Modf(steps)
 		for i := range turn {
 			var later features.Magnitudes
-			addScaled(later[:], turn[(i+int(whole))%n].Magnitudes[:], float32(1-part))
-			addScaled(later[:], turn[(i+int(whole)+1)%n].Magnitudes[:], float32(part))
-			sum += squaredDistance(turn[i].Magnitudes[:], later[:]) / float32(n)
+			linear.AddScaled(later[:], turn[(i+int(whole))%n].Magnitudes[:], float32(1-part))
+			linear.AddScaled(later[:], turn[(i+int(whole)+1)%n].Magnitudes[:], float32(part))
+			sum += linear.SquaredDistance(turn[i].Magnitudes[:], later[:]) / float32(n)
 		}
 		return sum
 	}
 	var mean features.Magnitudes
 	var spread float32
 	for i := range turn {
-		addScaled(mean[:], turn[i].Magnitudes[:], 1/float32(n))
+		linear.AddScaled(mean[:], turn[i].Magnitudes[:], 1/float32(n))
 	}
 	for i := range turn {
-		spread += 2 * squaredDistance(turn[i].Magnitudes[:], mean[:]) / float32(n)
+		spread += 2 * linear.SquaredDistance(turn[i].Magnitudes[:], mean[:]) / float32(n)
 	}
 	if spread <= 2*steadyMoments {
 		return 0

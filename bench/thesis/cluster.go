@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"turnsight/learn"
+	"turnsight/learn/folder"
 )
 
 // cluster groups objects without their classes, in ETH-80, in parts of it and in other sets.
@@ -16,22 +17,22 @@ func (x *experiments) cluster(ctx context.Context) error {
 	for _, c := range []struct {
 		name, folder string
 		// choose returns what is grouped of the folder's i-th object.
-		choose func(i int, o learn.Object) []learn.Object
+		choose func(i int, o folder.Object) []folder.Object
 	}{
 		{"ETH-80", "eth-80", ofClasses()},
 		{"its cows, dogs and horses", "eth-80", ofClasses("cow", "dog", "horse")},
 		{"its apples and tomatoes", "eth-80", ofClasses("apple", "tomato")},
 		{"its cups", "eth-80", ofClasses("cup")},
-		{"every other object of it", "eth-80", func(i int, o learn.Object) []learn.Object { return []learn.Object{o}[:i%2] }},
+		{"every other object of it", "eth-80", func(i int, o folder.Object) []folder.Object { return []folder.Object{o}[:i%2] }},
 		{"LEGO, as 6 objects of 12 photos a kind", "lego", dealt(6, 12)},
 		{"COIL, as 4 objects of 6 views a kind", "coil-50", dealt(4, 6)},
 		{"fasteners, as 3 objects of 1 photo a kind", "fasteners", dealt(3, 1)},
 	} {
-		all, err := learn.Scan(filepath.Join(x.Data, c.folder), learn.Options{})
+		all, err := folder.Scan(filepath.Join(x.Data, c.folder), nil)
 		if err != nil {
 			return err
 		}
-		var objects []learn.Object
+		var objects []folder.Object
 		for i, object := range all {
 			objects = append(objects, c.choose(i, object)...)
 		}
@@ -49,7 +50,7 @@ func (x *experiments) cluster(ctx context.Context) error {
 	return nil
 }
 
-func classSizes(objects []learn.Object) []int {
+func classSizes(objects []folder.Object) []int {
 	sizes := map[string]int{}
 	for _, object := range objects {
 		sizes[object.Class]++
@@ -58,19 +59,19 @@ func classSizes(objects []learn.Object) []int {
 }
 
 // ofClasses keeps the objects of some classes, or of all.
-func ofClasses(classes ...string) func(int, learn.Object) []learn.Object {
-	return func(_ int, o learn.Object) []learn.Object {
+func ofClasses(classes ...string) func(int, folder.Object) []folder.Object {
+	return func(_ int, o folder.Object) []folder.Object {
 		if len(classes) > 0 && !slices.Contains(classes, o.Class) {
 			return nil
 		}
-		return []learn.Object{o}
+		return []folder.Object{o}
 	}
 }
 
 // dealt makes several objects of one, from evenly spaced pictures.
-func dealt(objects, pictures int) func(int, learn.Object) []learn.Object {
-	return func(_ int, whole learn.Object) []learn.Object {
-		parts := slices.Repeat([]learn.Object{whole}, objects)
+func dealt(objects, pictures int) func(int, folder.Object) []folder.Object {
+	return func(_ int, whole folder.Object) []folder.Object {
+		parts := slices.Repeat([]folder.Object{whole}, objects)
 		for p := range parts {
 			parts[p].Files = nil
 			for i := p; i < objects*pictures; i += objects {

@@ -15,6 +15,7 @@ import (
 	"turnsight/internal/mesh"
 	"turnsight/internal/spread"
 	"turnsight/learn"
+	"turnsight/learn/folder"
 	"turnsight/modelpack"
 	"turnsight/segment"
 )
@@ -76,7 +77,7 @@ func describe(ctx context.Context, objects int, load func(i int) (pictures, erro
 }
 
 func describeETH(ctx context.Context, dir string) (*database, error) {
-	objects, err := learn.Scan(dir, learn.Options{})
+	objects, err := folder.Scan(dir, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -105,10 +106,10 @@ func describeMeshes(ctx context.Context, scans string) (*database, error) {
 	if err != nil {
 		return nil, err
 	}
-	objects, err := learn.Scan(scans, learn.Options{})
+	objects, err := folder.Scan(scans, nil)
 	if err != nil {
 		return nil, err
 	}
-	db.foreign, err = learn.ReadSets(ctx, slices.DeleteFunc(objects, func(o learn.Object) bool { return !mesh.Is(o.Files[0]) }), learn.Options{})
+	db.foreign, err = learn.ReadSets(ctx, slices.DeleteFunc(objects, func(o folder.Object) bool { return !mesh.Is(o.Files[0]) }), learn.Options{})
 	return db, err
 }

@@ -21,6 +21,7 @@ import (
 	"turnsight/internal/synth"
 	"turnsight/internal/testkit"
 	"turnsight/learn"
+	"turnsight/learn/folder"
 	"turnsight/segment"
 )
 
@@ -149,7 +150,7 @@ func TestTexturesAreNotViews(t *testing.T) {
 		meshtest.Write(t, dir, name, "")
 	}
 	var got, notices []string
-	objects, err := learn.Scan(dir, learn.Options{Notice: func(text string) { notices = append(notices, text) }})
+	objects, err := folder.Scan(dir, func(text string) { notices = append(notices, text) })
 	for _, o := range objects {
 		got = append(got, o.Class+":"+strings.TrimPrefix(strings.Join(o.Files, ""), dir))
 	}

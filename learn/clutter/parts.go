@@ -7,6 +7,7 @@ import (
 
 	"turnsight/frame"
 	"turnsight/internal/simd"
+	"turnsight/learn/linear"
 	"turnsight/pom"
 )
 
@@ -71,7 +72,7 @@ func (c *candidate) locate(examples []example) {
 		e, best := &examples[i], sighting{}
 		for j, point := range e.points {
 			if odds, near := spot.Odds(point); near {
-				if appearance := float64(dot(weights[:], e.terms.Row(j))); appearance > 0 && odds+appearance > best.odds {
+				if appearance := float64(linear.Dot(weights[:], e.terms.Row(j))); appearance > 0 && odds+appearance > best.odds {
 					best = sighting{j, odds + appearance}
 				}
 			}
@@ -250,11 +251,4 @@ func (l *Learner) normalise(p *pom.Part, s *style) {
 		}
 	}
 	p.Common = float32(typical + math.Log(sum/commonSamples))
-}
-
-func dot(a, b []float32) (sum float32) {
-	for i, x := range b[:len(a)] {
-		sum += a[i] * x
-	}
-	return sum
 }

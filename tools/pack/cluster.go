@@ -16,6 +16,7 @@ import (
 	"turnsight/capture"
 	"turnsight/internal/mesh"
 	"turnsight/learn"
+	"turnsight/learn/folder"
 )
 
 type clusterCmd struct {
@@ -49,7 +50,7 @@ func (c *clusterCmd) Run(ctx context.Context) error {
 	console := new(console)
 	options := console.options()
 	options.Ignore = c.Ignore
-	objects, err := learn.ScanUntaught(c.Objects, options)
+	objects, err := folder.ScanUntaught(c.Objects, options.Notice)
 	if err != nil {
 		return fmt.Errorf("%w\n(to be grouped, each object needs a folder or a video of its own)", err)
 	}
@@ -66,7 +67,7 @@ func (c *clusterCmd) Run(ctx context.Context) error {
 		if err := writeGroups(ctx, filepath.Clean(c.Output), groups); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(objects, func(o learn.Object) bool { return mesh.Is(o.Files[0]) }) {
+		if slices.ContainsFunc(objects, func(o folder.Object) bool { return mesh.Is(o.Files[0]) }) {
 			options.Notice("meshes were copied without their materials and textures; put those beside them if colour matters")
 		}
 	}
@@ -110,7 +111,7 @@ func (c *clusterCmd) checkOutput() error {
 }
 
 // name numbers the groups, and gives each object a name of its own, also where letter case does not count.
-func (c *clusterCmd) name(found [][]learn.Object) (groups []group) {
+func (c *clusterCmd) name(found [][]folder.Object) (groups []group) {
 	taken := map[string]bool{}
 	for i, objects := range found {
 		g := group{Name: fmt.Sprintf("group-%0*d", len(strconv.Itoa(len(found))), i+1)}

@@ -17,7 +17,7 @@ import (
 	"turnsight/internal/mesh/meshtest"
 	"turnsight/internal/synth"
 	"turnsight/internal/web/webtest"
-	"turnsight/learn"
+	"turnsight/learn/folder"
 	"turnsight/modelpack"
 )
 
@@ -96,9 +96,9 @@ func TestFromAnEmptyFolderToAModel(t *testing.T) {
 		t.Error("the folder's own files have changed")
 	}
 
-	d.write(learn.EditsFile, "format: 1\nleave_out: [moved/1.png]")
+	d.write(folder.EditsFile, "format: 1\nleave_out: [moved/1.png]")
 	b.Use("Objects").See("no longer in the folder: moved/1.png").Screenshot("objects-stale").Use("Forget those edits").Until(`!document.querySelector(".note")`)
-	d.write(learn.EditsFile, "format: 1\nleaveout: [key]")
+	d.write(folder.EditsFile, "format: 1\nleaveout: [key]")
 	b.Use("Groups").See("could not be loaded", "line 2").Screenshot("faulty-edits")
 }
 

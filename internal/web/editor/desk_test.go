@@ -18,7 +18,7 @@ import (
 	"turnsight/internal/synth"
 	"turnsight/internal/testkit"
 	"turnsight/internal/web"
-	"turnsight/learn"
+	"turnsight/learn/folder"
 )
 
 var rig = synth.Rig{Width: 128, Height: 112, Radius: 40, Tilt: 45, Backdrop: synth.Studio()}
@@ -81,7 +81,7 @@ func (d *desk) film(name string, frames ...synth.Solid) {
 func (d *desk) pictures() map[string]string {
 	files := map[string]string{}
 	d.check(filepath.WalkDir(d.dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && entry.Name() != learn.EditsFile {
+		if err == nil && !entry.IsDir() && entry.Name() != folder.EditsFile {
 			var content []byte
 			content, err = os.ReadFile(path)
 			files[path] = fmt.Sprint(versionOf(path), string(content))

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"turnsight/internal/web"
-	"turnsight/learn"
+	"turnsight/learn/folder"
 )
 
 // maxUndo is how many changes can be taken back.
@@ -24,7 +24,7 @@ type change struct {
 	ForgetStale bool              `json:"forget_stale"`
 }
 
-func (e *Editor) edit(r *http.Request, f *learn.Folder) error {
+func (e *Editor) edit(r *http.Request, f *folder.Folder) error {
 	c, err := web.Read[change](r)
 	if err != nil {
 		return err
@@ -42,7 +42,7 @@ func (e *Editor) edit(r *http.Request, f *learn.Folder) error {
 }
 
 // apply makes the change, and says what it was.
-func (c *change) apply(f *learn.Folder) (what string, err error) {
+func (c *change) apply(f *folder.Folder) (what string, err error) {
 	kinds := []bool{len(c.Assign) > 0, c.Rename != "", len(c.LeaveOut) > 0, len(c.PutBack) > 0, c.ForgetStale}
 	switch {
 	case len(slices.DeleteFunc(kinds, func(given bool) bool { return !given })) != 1:
@@ -77,33 +77,33 @@ func named(names []string, plural string) string {
 // step is a change, and the edits on its other side.
 type step struct {
 	what  string
-	edits learn.Edits
+	edits folder.Edits
 }
 
 // history is the changes that led to the edits now, and those that were undone.
 type history struct {
 	done, undone []step
-	now          learn.Edits
+	now          folder.Edits
 }
 
 // follow starts afresh if something else has changed the edits, as an undo would wipe that out.
-func (h *history) follow(stored learn.Edits) {
+func (h *history) follow(stored folder.Edits) {
 	if !stored.Equal(h.now) {
 		*h = history{now: stored.Clone()}
 	}
 }
 
-func (h *history) add(s step, now learn.Edits) {
+func (h *history) add(s step, now folder.Edits) {
 	*h = history{done: append(h.done[max(len(h.done)+1-maxUndo, 0):], s), now: now}
 }
 
-func (h *history) undo(f *learn.Folder) error { return h.move(f, &h.done, &h.undone) }
+func (h *history) undo(f *folder.Folder) error { return h.move(f, &h.done, &h.undone) }
 
-func (h *history) redo(f *learn.Folder) error { return h.move(f, &h.undone, &h.done) }
+func (h *history) redo(f *folder.Folder) error { return h.move(f, &h.undone, &h.done) }
 
-func (h *history) move(f *learn.Folder, from, to *[]step) error {
+func (h *history) move(f *folder.Folder, from, to *[]step) error {
 	if len(*from) == 0 {
-		return errors.New("there is no such step; they are kept until pack serve ends, or something else changes " + learn.EditsFile)
+		return errors.New("there is no such step; they are kept until pack serve ends, or something else changes " + folder.EditsFile)
 	}
 	s := (*from)[len(*from)-1]
 	f.Edits = s.edits

@@ -2,7 +2,7 @@
 // views, corrects its classes, and builds its model.
 //
 // It holds no edits of its own. Each request reads the folder and its
-// learn.EditsFile afresh, which is the only file that it writes there.
+// folder.EditsFile afresh, which is the only file that it writes there.
 package editor
 
 import (
@@ -21,6 +21,7 @@ import (
 	"turnsight/internal/mesh"
 	"turnsight/internal/web"
 	"turnsight/learn"
+	"turnsight/learn/folder"
 	"turnsight/modelpack"
 	"turnsight/pom"
 )
@@ -56,7 +57,7 @@ type Editor struct {
 	// mutex makes reading, changing and writing the edits one step.
 	mutex sync.Mutex
 	// folder is the latest listing, by which pictures are found. It is never changed.
-	folder  *learn.Folder
+	folder  *folder.Folder
 	history history
 }
 
@@ -69,10 +70,10 @@ func New(dir string, options Options) *Editor {
 	own, _ := fs.Sub(pages, "pages") // It is embedded.
 	mux := http.NewServeMux()
 	mux.Handle("GET /", web.Files(own))
-	mux.Handle("GET /api/folder", e.withFolder(func(*http.Request, *learn.Folder) error { return nil }))
+	mux.Handle("GET /api/folder", e.withFolder(func(*http.Request, *folder.Folder) error { return nil }))
 	mux.Handle("POST /api/edits", e.withFolder(e.edit))
-	mux.Handle("POST /api/undo", e.withFolder(func(_ *http.Request, f *learn.Folder) error { return e.history.undo(f) }))
-	mux.Handle("POST /api/redo", e.withFolder(func(_ *http.Request, f *learn.Folder) error { return e.history.redo(f) }))
+	mux.Handle("POST /api/undo", e.withFolder(func(_ *http.Request, f *folder.Folder) error { return e.history.undo(f) }))
+	mux.Handle("POST /api/redo", e.withFolder(func(_ *http.Request, f *folder.Folder) error { return e.history.redo(f) }))
 	mux.Handle("GET /api/views", web.Limit(maxViewRequests, "requests for pictures", web.JSON(e.views)))
 	mux.Handle("GET /api/model", web.Limit(maxDownloads, "downloads", http.HandlerFunc(e.download)))
 	for kind, prepare := range e.tasks() {
@@ -92,12 +93,12 @@ func (e *Editor) Close() {
 }
 
 // withFolder answers with the folder as change leaves it.
-func (e *Editor) withFolder(change func(*http.Request, *learn.Folder) error) web.JSON {
+func (e *Editor) withFolder(change func(*http.Request, *folder.Folder) error) web.JSON {
 	return func(r *http.Request) (any, error) {
 		e.mutex.Lock()
 		defer e.mutex.Unlock()
 		notices := []string{}
-		f, err := learn.OpenFolder(e.dir, learn.Options{Notice: func(text string) { notices = append(notices, e.shorten(text)) }})
+		f, err := folder.Open(e.dir, func(text string) { notices = append(notices, e.shorten(text)) })
 		if err != nil {
 			return nil, errors.New(e.shorten(err.Error()))
 		}
@@ -111,11 +112,11 @@ func (e *Editor) withFolder(change func(*http.Request, *learn.Folder) error) web
 }
 
 // listing returns the latest listing, and makes the first.
-func (e *Editor) listing() (f *learn.Folder, err error) {
+func (e *Editor) listing() (f *folder.Folder, err error) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	if e.folder == nil {
-		e.folder, err = learn.OpenFolder(e.dir, learn.Options{})
+		e.folder, err = folder.Open(e.dir, nil)
 	}
 	return e.folder, err
 }
@@ -140,7 +141,7 @@ type objectReport struct {
 	LeftOut []string `json:"left_out"`
 }
 
-func (e *Editor) describe(f *learn.Folder, notices []string) folderReport {
+func (e *Editor) describe(f *folder.Folder, notices []string) folderReport {
 	report := folderReport{
 		Name: e.name(), State: stateOf(f), Classes: list(f.Classes()), Objects: []objectReport{}, Stale: list(f.Stale()), Notices: notices,
 		Undo: latest(e.history.done), Redo: latest(e.history.undone), Output: e.options.Output,
@@ -167,7 +168,7 @@ func (e *Editor) shorten(text string) string {
 }
 
 // stateOf sums up what a job would read, so that a page can tell when a result is out of date.
-func stateOf(f *learn.Folder) string {
+func stateOf(f *folder.Folder) string {
 	sum := crc64.New(crc64.MakeTable(crc64.ECMA))
 	for _, o := range f.Edited() {
 		_, _ = fmt.Fprintln(sum, o) // A hash takes everything.

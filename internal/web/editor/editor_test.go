@@ -16,6 +16,7 @@ import (
 	"turnsight/internal/mesh/meshtest"
 	"turnsight/internal/synth"
 	"turnsight/learn"
+	"turnsight/learn/folder"
 	"turnsight/modelpack"
 )
 
@@ -83,7 +84,7 @@ func TestEditsAndUndo(t *testing.T) {
 	}
 	d.ask(`POST api/edits {"leave_out":["nut"],"put_back":["nut"]}`, http.StatusBadRequest)
 	d.ask(`POST api/edits {"assign":{"nut":"NUT"}}`, ok, `"undo":""`)
-	if _, err := os.Stat(filepath.Join(d.dir, learn.EditsFile)); err == nil {
+	if _, err := os.Stat(filepath.Join(d.dir, folder.EditsFile)); err == nil {
 		t.Error("refused and idle edits wrote the file")
 	}
 
@@ -96,12 +97,12 @@ func TestEditsAndUndo(t *testing.T) {
 	d.ask("POST api/redo", ok, `"classes":["cup","Nut"]`)
 
 	// An undo never wipes out what was written by hand.
-	d.write(learn.EditsFile, "format: 1\nleave_out: [nut/1.png, gone.png]\n")
+	d.write(folder.EditsFile, "format: 1\nleave_out: [nut/1.png, gone.png]\n")
 	d.ask("POST api/undo", refused, "no such step")
 	d.ask(`POST api/edits {"leave_out":["cup/red"]}`, ok, `"left_out":["nut/1.png"]`, `"stale":["gone.png"]`)
 	d.ask(`POST api/edits {"forget_stale":true}`, ok, `"left_out":["nut/1.png"]`, `"stale":[]`)
-	d.write(learn.EditsFile, "format: 1\nleave_out: [")
-	d.ask(`POST api/edits {"put_back":["cup/red"]}`, refused, learn.EditsFile, "line 2")
+	d.write(folder.EditsFile, "format: 1\nleave_out: [")
+	d.ask(`POST api/edits {"put_back":["cup/red"]}`, refused, folder.EditsFile, "line 2")
 }
 
 func TestEditsFromManyPagesAreAllKept(t *testing.T) {

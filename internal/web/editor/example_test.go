@@ -10,7 +10,7 @@ import (
 
 	"turnsight/internal/synth"
 	"turnsight/internal/web/editor"
-	"turnsight/learn"
+	"turnsight/learn/folder"
 )
 
 func Example() {
@@ -22,7 +22,7 @@ func Example() {
 	defer e.Close()
 	e.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/api/edits", strings.NewReader(`{"rename":"nut","to":"M8 nut"}`)))
 
-	edits, _ := os.ReadFile(filepath.Join(views, learn.EditsFile))
+	edits, _ := os.ReadFile(filepath.Join(views, folder.EditsFile))
 	_, lines, _ := strings.Cut(string(edits), "\n")
 	fmt.Print(lines)
 	// Output:

@@ -8,13 +8,14 @@ import (
 
 	"turnsight/internal/web"
 	"turnsight/learn"
+	"turnsight/learn/folder"
 )
 
 // maxNotices is more than anyone reads, where each of thousands of pictures may have one.
 const maxNotices = 200
 
 // task reads a request, and returns the work that it asks for.
-type task func(*http.Request, *learn.Folder) (work, error)
+type task func(*http.Request, *folder.Folder) (work, error)
 
 type work func(context.Context, learn.Options) (result any, err error)
 
@@ -44,7 +45,7 @@ type jobs struct {
 
 func (e *Editor) startJob(kind string, prepare task) web.JSON {
 	return func(r *http.Request) (any, error) {
-		f, err := learn.OpenFolder(e.dir, learn.Options{})
+		f, err := folder.Open(e.dir, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +57,7 @@ func (e *Editor) startJob(kind string, prepare task) web.JSON {
 	}
 }
 
-func (e *Editor) start(kind string, f *learn.Folder, do work) error {
+func (e *Editor) start(kind string, f *folder.Folder, do work) error {
 	js, options, j := &e.jobs, e.options.Learning, &job{Phase: "running", State: stateOf(f)}
 	js.mutex.Lock()
 	defer js.mutex.Unlock()
@@ -100,7 +101,7 @@ func (e *Editor) start(kind string, f *learn.Folder, do work) error {
 }
 
 // fileIn returns the name of the file that a message is about, which it starts with, or "".
-func fileIn(message string, f *learn.Folder) string {
+func fileIn(message string, f *folder.Folder) string {
 	for _, o := range f.Objects {
 		for _, path := range o.Files {
 			if strings.HasPrefix(message, path+":") {

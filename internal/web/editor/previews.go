@@ -10,6 +10,7 @@ import (
 
 	"turnsight/internal/web"
 	"turnsight/learn"
+	"turnsight/learn/folder"
 )
 
 const (
@@ -68,7 +69,7 @@ func newPreviews(limitBytes int) *previews {
 	return &previews{decoders: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxDecoders)), limit: limitBytes, newer: map[previewKey][]learn.Preview{}}
 }
 
-func (p *previews) of(ctx context.Context, o *learn.Object, path string, coverOnly bool) ([]learn.Preview, error) {
+func (p *previews) of(ctx context.Context, o *folder.Object, path string, coverOnly bool) ([]learn.Preview, error) {
 	key := previewKey{path, versionOf(path), coverOnly}
 	p.mutex.Lock()
 	views, found := p.newer[key]

@@ -9,6 +9,7 @@ import (
 
 	"turnsight/internal/web"
 	"turnsight/learn"
+	"turnsight/learn/folder"
 	"turnsight/modelpack"
 )
 
@@ -20,7 +21,7 @@ func (e *Editor) tasks() map[string]task {
 }
 
 // group is `pack cluster`. It also takes the stills that are in no folder.
-func group(r *http.Request, f *learn.Folder) (work, error) {
+func group(r *http.Request, f *folder.Folder) (work, error) {
 	asked, err := web.Read[struct {
 		Count      uint16 `json:"count"`
 		Unlabelled bool   `json:"unlabelled"`
@@ -28,7 +29,7 @@ func group(r *http.Request, f *learn.Folder) (work, error) {
 	if err != nil {
 		return nil, err
 	}
-	objects := slices.DeleteFunc(f.Edited(), func(o learn.Object) bool { return asked.Unlabelled && isClass(o.Class) })
+	objects := slices.DeleteFunc(f.Edited(), func(o folder.Object) bool { return asked.Unlabelled && isClass(o.Class) })
 	if len(objects) < 2 {
 		return nil, errors.New("it takes two objects to make groups; give each a folder or a video of its own")
 	}
@@ -59,7 +60,7 @@ type mistake struct {
 }
 
 // confuse is `pack eval VIEWS`.
-func (e *Editor) confuse(r *http.Request, f *learn.Folder) (work, error) {
+func (e *Editor) confuse(r *http.Request, f *folder.Folder) (work, error) {
 	if e.options.Clutter != "" {
 		return nil, errors.New("a model for clutter is not cross-validated; build it, and score it on other pictures with `pack eval`")
 	}
@@ -111,7 +112,7 @@ type built struct {
 }
 
 // build is `pack build VIEWS`.
-func (e *Editor) build(r *http.Request, _ *learn.Folder) (work, error) {
+func (e *Editor) build(r *http.Request, _ *folder.Folder) (work, error) {
 	_, err := web.Read[struct{}](r)
 	return func(ctx context.Context, options learn.Options) (any, error) {
 		db, err := e.teach(ctx, options)

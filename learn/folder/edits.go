@@ -1,4 +1,4 @@
-package learn
+package folder
 
 import (
 	"bytes"
@@ -15,11 +15,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"go.yaml.in/yaml/v3"
 
 	"turnsight/capture"
 	"turnsight/infer"
+	"turnsight/internal/disk"
 )
 
 // EditsFile, in a folder of views, holds its Edits.
@@ -85,7 +85,7 @@ func readEdits(dir string) (edits Edits, path string, err error) {
 var yamlWords = strings.NewReplacer("yaml: unmarshal errors:\n  ", "", "yaml: ", "", "\n  ", "; ", "cannot unmarshal", "cannot take",
 	"!!str", "the text", "!!seq", "a list", "!!map", "NAME: VALUE", "!!int", "the number",
 	"into map[string]string", "for lines of NAME: CLASS", "into []string", "for a list", "into string", "for a name", "into int", "for a number",
-	"not found in type learn.editsFile", "is none of format, classes, objects and leave_out", "into learn.editsFile", "for lines of KEY: VALUE")
+	"not found in type folder.editsFile", "is none of format, classes, objects and leave_out", "into folder.editsFile", "for lines of KEY: VALUE")
 
 func parseEdits(text []byte) (edits Edits, err error) {
 	var stored editsFile
@@ -101,7 +101,7 @@ func parseEdits(text []byte) (edits Edits, err error) {
 	case !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF):
 		return edits, errors.New("a line of --- divides it")
 	}
-	if edits.Classes, err = tidyClasses(stored.Classes, cleanName); err != nil {
+	if edits.Classes, err = tidyClasses(stored.Classes, CleanName); err != nil {
 		return edits, err
 	}
 	edits.Objects, err = tidyClasses(stored.Objects, tidyPath)
@@ -112,7 +112,7 @@ func parseEdits(text []byte) (edits Edits, err error) {
 func tidyClasses(written map[string]string, tidyKey func(string) string) (map[string]string, error) {
 	tidy := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(written)) {
-		class := cleanName(written[key])
+		class := CleanName(written[key])
 		if err := infer.CheckClassName(class); err != nil {
 			return nil, fmt.Errorf("the class of %q: %w", key, err)
 		}
@@ -125,14 +125,14 @@ func tidyClasses(written map[string]string, tidyKey func(string) string) (map[st
 }
 
 // tidyPath makes a path the same whichever system it was typed on.
-func tidyPath(typed string) string { return path.Clean(strings.ReplaceAll(cleanName(typed), `\`, "/")) }
+func tidyPath(typed string) string { return path.Clean(strings.ReplaceAll(CleanName(typed), `\`, "/")) }
 
 // leaveOut keeps the list in order, and without repeats.
 func (e *Edits) leaveOut(names []string) {
 	for _, name := range names {
 		e.LeaveOut = append(e.LeaveOut, tidyPath(name))
 	}
-	slices.SortFunc(e.LeaveOut, compareNames)
+	slices.SortFunc(e.LeaveOut, CompareNames)
 	e.LeaveOut = slices.Compact(e.LeaveOut)
 }
 
@@ -143,7 +143,7 @@ func (e Edits) write(path string) error {
 		return fmt.Errorf("%s would pass its limit of %d MB; sort some pictures into folders instead", path, maxEditsBytes>>20)
 	}
 	if err == nil {
-		err = renameio.WriteFile(path, text, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+		err = disk.Replace(path, text, 0o666)
 	}
 	if err != nil {
 		return fmt.Errorf("%s cannot be written: %w; give this user the right to write in the folder, and room on its disk", path, err)

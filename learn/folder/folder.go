@@ -1,4 +1,4 @@
-package learn
+package folder
 
 import (
 	"cmp"
@@ -20,17 +20,17 @@ type Folder struct {
 	bySource, byFile map[string]*Object
 }
 
-// OpenFolder lists a folder of views and reads its edits.
-func OpenFolder(dir string, options Options) (f *Folder, err error) {
+// Open lists a folder of views and reads its edits.
+func Open(dir string, notice Notice) (f *Folder, err error) {
 	f = &Folder{bySource: map[string]*Object{}, byFile: map[string]*Object{}}
-	if f.Objects, err = findObjects(dir, &options); err != nil {
+	if f.Objects, err = findObjects(dir, notice); err != nil {
 		return nil, err
 	}
 	if f.Edits, f.editsPath, err = readEdits(dir); err != nil {
 		return nil, err
 	}
-	for _, found := range filesOf(f.Objects) {
-		f.bySource[found.object.Source], f.byFile[found.object.NameOf(found.path)] = found.object, found.object
+	for _, found := range Files(f.Objects) {
+		f.bySource[found.Object.Source], f.byFile[found.Object.NameOf(found.Path)] = found.Object, found.Object
 	}
 	return f, nil
 }
@@ -122,7 +122,7 @@ func (f *Folder) sift() (live Edits, stale []string) {
 	})
 	maps.DeleteFunc(live.Objects, func(source, _ string) bool { return isStale(source, f.bySource[source] != nil) })
 	live.LeaveOut = slices.DeleteFunc(live.LeaveOut, func(name string) bool { return isStale(name, f.owner(name) != nil) })
-	slices.SortFunc(stale, compareNames)
+	slices.SortFunc(stale, CompareNames)
 	return live, slices.Compact(stale)
 }
 
@@ -134,7 +134,7 @@ func (f *Folder) Classes() []string {
 			classes[class] = true
 		}
 	}
-	return slices.SortedFunc(maps.Keys(classes), compareNames)
+	return slices.SortedFunc(maps.Keys(classes), CompareNames)
 }
 
 // typedClass is ClassName, but also takes a folder's name that has a space at an end.

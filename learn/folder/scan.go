@@ -1,4 +1,6 @@
-package learn
+// Package folder reads a folder of views: its objects by their layout, the file of
+// edits that corrects them, their hierarchy, and the pictures in each still, video or mesh.
+package folder
 
 import (
 	"errors"
@@ -8,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"turnsight/capture"
 	"turnsight/infer"
@@ -30,18 +30,31 @@ type Object struct {
 }
 
 // NameOf returns what the edits call one of the object's files: its path within the folder of views.
-func (o *Object) NameOf(path string) string { return tidyPath(file{o, path}.name()) }
+func (o *Object) NameOf(path string) string { return tidyPath(File{o, path}.name()) }
 
 // omits reports whether the edits leave out a frame of the object's video.
 func (o *Object) omits(frame int) bool {
 	return slices.ContainsFunc(o.omitted, func(s frameSpan) bool { return s.first <= frame && frame <= s.last })
 }
 
-const layoutHelp = "put each class's pictures in a folder of its own, as CLASS/*.png, CLASS/OBJECT/*.png, CLASS/turn.mp4 or CLASS/part.stl"
+// Notice, unless it is nil, hears of what the user should look into.
+type Notice func(text string)
+
+func (n Notice) tell(format string, args ...any) {
+	if n != nil {
+		n(fmt.Sprintf(format, args...))
+	}
+}
+
+// maxStale is how many stale names a notice lists.
+const maxStale = 10
+
+// LayoutHelp is the way out of an error about a folder's layout.
+const LayoutHelp = "put each class's pictures in a folder of its own, as CLASS/*.png, CLASS/OBJECT/*.png, CLASS/turn.mp4 or CLASS/part.stl"
 
 // Scan lists the objects in a folder of views, as its EditsFile has changed them.
-func Scan(dir string, options Options) ([]Object, error) {
-	objects, err := ScanUntaught(dir, options)
+func Scan(dir string, notice Notice) ([]Object, error) {
+	objects, err := ScanUntaught(dir, notice)
 	for _, object := range objects {
 		if err := infer.CheckClassName(object.Class); err != nil {
 			return nil, fmt.Errorf("%s: %w; rename the folder, or give its objects a class with `pack serve`", object.Files[0], err)
@@ -51,16 +64,16 @@ func Scan(dir string, options Options) ([]Object, error) {
 }
 
 // ScanUntaught is Scan for folders whose names will not become classes, and so may be any, such as "unknown".
-func ScanUntaught(dir string, options Options) ([]Object, error) {
-	folder, err := OpenFolder(dir, options)
+func ScanUntaught(dir string, notice Notice) ([]Object, error) {
+	folder, err := Open(dir, notice)
 	if err != nil {
 		return nil, err
 	}
 	if stale := folder.Stale(); len(stale) > 0 {
-		if len(stale) > maxListed {
-			stale = append(stale[:maxListed], "and more")
+		if len(stale) > maxStale {
+			stale = append(stale[:maxStale], "and more")
 		}
-		options.notice("%s names what is not in the folder: %s; correct or remove those lines, which do nothing", folder.editsPath, strings.Join(stale, ", "))
+		notice.tell("%s names what is not in the folder: %s; correct or remove those lines, which do nothing", folder.editsPath, strings.Join(stale, ", "))
 	}
 	edited := folder.Edited()
 	unassigned := func(o Object) bool { return o.Class == "" }
@@ -69,16 +82,16 @@ func ScanUntaught(dir string, options Options) ([]Object, error) {
 	case len(edited) == 0 && len(folder.Objects) > 0:
 		return nil, fmt.Errorf("%s leaves out every picture; put some back", folder.editsPath)
 	case len(objects) == 0:
-		return nil, fmt.Errorf("%s: no class folder with pictures in it; %s", dir, layoutHelp)
+		return nil, fmt.Errorf("%s: no class folder with pictures in it; %s", dir, LayoutHelp)
 	case loose >= 0:
-		options.notice("%s and any other pictures beside it are in no class folder, and were left out", edited[loose].Files[0])
+		notice.tell("%s and any other pictures beside it are in no class folder, and were left out", edited[loose].Files[0])
 	}
 	return objects, nil
 }
 
 // findObjects goes by the layout alone. A still that is in no folder is an object with no class.
-func findObjects(dir string, options *Options) (objects []Object, err error) {
-	top, err := list(dir, options)
+func findObjects(dir string, notice Notice) (objects []Object, err error) {
+	top, err := list(dir, notice)
 	if err != nil {
 		return nil, err
 	}
@@ -86,12 +99,12 @@ func findObjects(dir string, options *Options) (objects []Object, err error) {
 		objects = append(objects, Object{Class: stem(whole), Name: stem(whole), Files: []string{whole}})
 	}
 	for _, folder := range top.folders {
-		found, err := scanClass(folder, cleanName(filepath.Base(folder)), options)
+		found, err := scanClass(folder, CleanName(filepath.Base(folder)), notice)
 		if err != nil {
 			return nil, err
 		}
 		if len(found) == 0 {
-			options.notice("%s holds no pictures, so it is not a class", folder)
+			notice.tell("%s holds no pictures, so it is not a class", folder)
 		}
 		objects = append(objects, found...)
 	}
@@ -108,8 +121,8 @@ func findObjects(dir string, options *Options) (objects []Object, err error) {
 	return objects, nil
 }
 
-func scanClass(folder, class string, options *Options) ([]Object, error) {
-	inside, err := list(folder, options)
+func scanClass(folder, class string, notice Notice) ([]Object, error) {
+	inside, err := list(folder, notice)
 	if err != nil {
 		return nil, err
 	}
@@ -124,14 +137,14 @@ func scanClass(folder, class string, options *Options) ([]Object, error) {
 	}
 	add(inside, class, "")
 	for _, sub := range inside.folders {
-		l, err := list(sub, options)
+		l, err := list(sub, notice)
 		if err != nil {
 			return nil, err
 		}
 		if len(l.folders) > 0 && len(l.stills)+len(l.wholes()) == 0 {
-			return nil, fmt.Errorf("%s: folders go too deep; %s", l.folders[0], layoutHelp)
+			return nil, fmt.Errorf("%s: folders go too deep; %s", l.folders[0], LayoutHelp)
 		}
-		name := cleanName(filepath.Base(sub))
+		name := CleanName(filepath.Base(sub))
 		add(l, name, name+"/")
 	}
 	return objects, nil
@@ -142,12 +155,12 @@ type listing struct{ folders, stills, videos, meshes []string }
 // wholes are the files that each hold a whole object.
 func (l *listing) wholes() []string { return slices.Concat(l.videos, l.meshes) }
 
-func list(dir string, options *Options) (l listing, err error) {
+func list(dir string, notice Notice) (l listing, err error) {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return l, fmt.Errorf("%s: no such folder; check the path", dir)
 	} else if err != nil {
-		return l, fmt.Errorf("%w; %s", err, layoutHelp)
+		return l, fmt.Errorf("%w; %s", err, LayoutHelp)
 	}
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return capture.CompareNames(a.Name(), b.Name()) })
 	for _, entry := range entries {
@@ -164,13 +177,25 @@ func list(dir string, options *Options) (l listing, err error) {
 			l.meshes = append(l.meshes, path)
 		}
 	}
-	l.dropTextures(options)
+	l.dropTextures(notice)
 	return l, nil
 }
 
-// cleanName composes accents, which macOS stores apart, so that a name is the same wherever it was typed.
-func cleanName(name string) string { return norm.NFC.String(strings.ToValidUTF8(name, "\uFFFD")) }
-
-func stem(path string) string {
-	return cleanName(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+// dropTextures takes out of a listing the pictures that belong to its meshes. That is
+// all of those beside them, as a texture whose material file is lost cannot be told from a photo.
+func (l *listing) dropTextures(notice Notice) {
+	if len(l.meshes) == 0 || len(l.stills)+len(l.folders) == 0 {
+		return
+	}
+	var textures []string
+	for _, path := range l.meshes {
+		textures = append(textures, mesh.Images(path)...)
+	}
+	if i := slices.IndexFunc(l.stills, func(still string) bool { return !slices.Contains(textures, still) }); i >= 0 {
+		notice.tell("%s and any other pictures beside a mesh are not views; to teach photos too, give them a folder inside their class's", l.stills[i])
+	}
+	l.stills, l.folders = nil, slices.DeleteFunc(l.folders, func(folder string) bool {
+		return strings.EqualFold(filepath.Base(folder), "textures") ||
+			slices.ContainsFunc(textures, func(texture string) bool { return strings.HasPrefix(texture, folder+string(filepath.Separator)) })
+	})
 }

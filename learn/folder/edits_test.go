@@ -1,4 +1,4 @@
-package learn
+package folder
 
 import (
 	"fmt"
@@ -27,7 +27,7 @@ func editedFolder(t testing.TB, edits string) string {
 }
 
 func scanned(dir string) (lines, notices string, err error) {
-	objects, err := Scan(dir, Options{Notice: func(text string) { notices += text + "\n" }})
+	objects, err := Scan(dir, func(text string) { notices += text + "\n" })
 	for _, o := range objects {
 		lines += fmt.Sprintf("%s: %s, %d files, %v\n", o.Class, o.Name, len(o.Files), o.omitted)
 	}
@@ -114,7 +114,7 @@ func TestEditsFollowAPlainTable(t *testing.T) {
 			}
 		}
 		must(os.RemoveAll(filepath.Join(dir, EditsFile)))
-		f, err := OpenFolder(dir, Options{})
+		f, err := Open(dir, nil)
 		must(err)
 		want := map[string]string{}
 		for _, o := range f.Objects {
@@ -138,7 +138,7 @@ func TestEditsFollowAPlainTable(t *testing.T) {
 			must(err)
 		}
 		must(f.Save())
-		f, err = OpenFolder(dir, Options{})
+		f, err = Open(dir, nil)
 		must(err)
 		got, named := map[string]string{}, map[[2]string]bool{}
 		for _, o := range f.Edited() {
@@ -181,7 +181,7 @@ func TestAHierarchyFollowsTheEdits(t *testing.T) {
 		"leave_out: [mug/1]":  "ware>cup ware>typo",
 	} {
 		dir := editedFolder(t, "format: 1\n"+edits)
-		objects, _ := Scan(dir, Options{})
+		objects, _ := Scan(dir, nil)
 		var classes []string
 		for _, o := range objects {
 			classes = append(classes, o.Class)

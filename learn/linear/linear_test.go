@@ -1,4 +1,4 @@
-package learn
+package linear
 
 import (
 	"math"
@@ -30,8 +30,8 @@ func TestWhitenerGivesUnitCovariance(t *testing.T) {
 	const n = 200
 	rows := spreadRows(700, n, 0.985)
 	scatter, whiten := simd.NewMatrix(n, n), simd.NewMatrix(n, n)
-	addScatter(scatter, rows, 1)
-	if err := whitener(whiten, scatter); err != nil {
+	AddScatter(scatter, rows, 1)
+	if err := Whitener(whiten, scatter); err != nil {
 		t.Fatal(err)
 	}
 	var white, covariance mat.Dense
@@ -49,7 +49,7 @@ func TestWhitenerGivesUnitCovariance(t *testing.T) {
 func TestPrincipalDirectionsMatchTheSVD(t *testing.T) {
 	for _, c := range []struct{ rows, ask, want int }{{300, 10, 10}, {5, 10, 5}} {
 		rows := spreadRows(c.rows, 64, 0.8)
-		got, err := principal(rows, c.ask)
+		got, err := Principal(rows, c.ask)
 		if err != nil || got.Rows != c.want {
 			t.Fatalf("%+v: got %d directions, %v", c, got.Rows, err)
 		}

@@ -1,4 +1,4 @@
-package learn
+package folder
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 // followEdits carries a hierarchy over to the classes that dir's edits leave: a renamed class keeps its
 // place, a merged one takes that of the other if it has one, and an emptied one goes. A misspelt name stays, to be refused.
 func followEdits(links []infer.Link, classes []string, dir string) ([]infer.Link, error) {
-	f, err := OpenFolder(dir, Options{})
+	f, err := Open(dir, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -24,7 +24,7 @@ func followEdits(links []infer.Link, classes []string, dir string) ([]infer.Link
 	for _, o := range f.Objects {
 		everClasses = append(everClasses, o.Class)
 	}
-	sound := pruneLinks(links, everClasses, func(infer.Link) bool { return true })
+	sound := LinksTo(links, everClasses)
 
 	var edited []infer.Link
 	mayGo := map[infer.Link]bool{}

@@ -1,4 +1,6 @@
-package learn
+// Package linear is the linear algebra of learning. Large products run on the vector
+// kernels, which are ten times quicker than gonum's float64. The small factorisations are gonum's.
+package linear
 
 import (
 	"errors"
@@ -11,29 +13,26 @@ import (
 	"turnsight/internal/simd"
 )
 
-// Large products run on the vector kernels, which are ten times quicker than
-// gonum's float64 here. The small factorisations are gonum's.
-
 var errSingular = errors.New("the views' covariance cannot be factorised")
 
-// product returns a times b, whose width must be whole vectors.
-func product(a, b simd.Matrix) simd.Matrix {
+// Product returns a times b, whose width must be whole vectors.
+func Product(a, b simd.Matrix) simd.Matrix {
 	if b.Step != 1 {
-		b = dense(b)
+		b = Dense(b)
 	}
 	c := simd.NewMatrix(a.Rows, b.Cols)
 	simd.Multiply(c, a, b)
 	return c
 }
 
-// dense returns a copy of m whose rows are contiguous.
-func dense(m simd.Matrix) simd.Matrix { return paste(simd.NewMatrix(m.Rows, m.Cols), m, 1) }
+// Dense returns a copy of m whose rows are contiguous.
+func Dense(m simd.Matrix) simd.Matrix { return Paste(simd.NewMatrix(m.Rows, m.Cols), m, 1) }
 
 // band is how many rows or columns of a triangular matrix are multiplied at once: whole tiles, and few zeros.
 const band = 48
 
-// timesUpper is product for an upper triangular u, at half the cost.
-func timesUpper(a, u simd.Matrix) simd.Matrix {
+// TimesUpper is Product for an upper triangular u, at half the cost.
+func TimesUpper(a, u simd.Matrix) simd.Matrix {
 	c := simd.NewMatrix(a.Rows, u.Cols)
 	for j := 0; j < u.Cols; j += band {
 		w := min(band, u.Cols-j)
@@ -42,8 +41,8 @@ func timesUpper(a, u simd.Matrix) simd.Matrix {
 	return c
 }
 
-// triangleTimes is the same for a triangular t on the left.
-func triangleTimes(t simd.Matrix, upper bool, b simd.Matrix) simd.Matrix {
+// TriangleTimes is the same for a triangular t on the left.
+func TriangleTimes(t simd.Matrix, upper bool, b simd.Matrix) simd.Matrix {
 	c := simd.NewMatrix(t.Rows, b.Cols)
 	for i := 0; i < t.Rows; i += band {
 		h := min(band, t.Rows-i)
@@ -56,16 +55,16 @@ func triangleTimes(t simd.Matrix, upper bool, b simd.Matrix) simd.Matrix {
 	return c
 }
 
-// paste adds factor times src to dst, and returns dst.
-func paste(dst, src simd.Matrix, factor float32) simd.Matrix {
+// Paste adds factor times src to dst, and returns dst.
+func Paste(dst, src simd.Matrix, factor float32) simd.Matrix {
 	for i := range src.Rows {
 		blas32.Axpy(factor, blas32.Vector{N: src.Cols, Inc: src.Step, Data: src.Data[i*src.Stride:]}, blas32.Vector{N: src.Cols, Inc: 1, Data: dst.Row(i)})
 	}
 	return dst
 }
 
-// addScatter adds factor times rowsᵀ·rows to the upper triangle of sum, and to some entries below it.
-func addScatter(sum, rows simd.Matrix, factor float32) {
+// AddScatter adds factor times rowsᵀ·rows to the upper triangle of sum, and to some entries below it.
+func AddScatter(sum, rows simd.Matrix, factor float32) {
 	// Blocks of this size stay in the cache.
 	const depth, width = 256, 72
 	block := simd.NewMatrix(rows.Cols, width)
@@ -75,15 +74,15 @@ func addScatter(sum, rows simd.Matrix, factor float32) {
 			w := min(width, rows.Cols-j)
 			part := block.Slice(0, 0, j+w, w)
 			simd.Multiply(part, rows.Slice(first, 0, n, j+w).T(), rows.Slice(first, j, n, w))
-			paste(sum.Slice(0, j, j+w, w), part, factor)
+			Paste(sum.Slice(0, j, j+w, w), part, factor)
 		}
 	}
 }
 
-// whitener fills out, which starts as zeros, with the upper triangular U for
+// Whitener fills out, which starts as zeros, with the upper triangular U for
 // which Uᵀ·w·U is the identity. It reads w's upper triangle and overwrites it.
 // Each half is solved in turn, so nearly all the work is in products.
-func whitener(out, w simd.Matrix) error {
+func Whitener(out, w simd.Matrix) error {
 	const small = 48
 	n := w.Rows
 	if n <= small {
@@ -92,26 +91,26 @@ func whitener(out, w simd.Matrix) error {
 		if !factor.Factorize(mat.NewSymDense(n, widen(w).RawMatrix().Data)) || inverse.InverseTri(factor.RawU()) != nil {
 			return errSingular
 		}
-		paste(out, narrow(&inverse), 1)
+		Paste(out, narrow(&inverse), 1)
 		return nil
 	}
 	h := simd.RoundUp(n/2, simd.Lanes)
 	upper, lower := out.Slice(0, 0, h, h), out.Slice(h, h, n-h, n-h)
-	if err := whitener(upper, w.Slice(0, 0, h, h)); err != nil {
+	if err := Whitener(upper, w.Slice(0, 0, h, h)); err != nil {
 		return err
 	}
-	coupling, rest := triangleTimes(upper.T(), false, w.Slice(0, h, h, n-h)), w.Slice(h, h, n-h, n-h)
-	addScatter(rest, coupling, -1)
-	if err := whitener(lower, rest); err != nil {
+	coupling, rest := TriangleTimes(upper.T(), false, w.Slice(0, h, h, n-h)), w.Slice(h, h, n-h, n-h)
+	AddScatter(rest, coupling, -1)
+	if err := Whitener(lower, rest); err != nil {
 		return err
 	}
-	paste(out.Slice(0, h, h, n-h), timesUpper(triangleTimes(upper, true, coupling), lower), -1)
+	Paste(out.Slice(0, h, h, n-h), TimesUpper(TriangleTimes(upper, true, coupling), lower), -1)
 	return nil
 }
 
-// principal returns, as rows, up to k orthonormal directions along which rows
+// Principal returns, as rows, up to k orthonormal directions along which rows
 // reach furthest, by subspace iteration. Those with no real extent are left out.
-func principal(rows simd.Matrix, k int) (simd.Matrix, error) {
+func Principal(rows simd.Matrix, k int) (simd.Matrix, error) {
 	const (
 		rounds = 3
 		// least is the smallest variance kept, as a share of the largest. Below it float32 is noise.
@@ -124,7 +123,7 @@ func principal(rows simd.Matrix, k int) (simd.Matrix, error) {
 		loadings.Data[i] = float32(rng.NormFloat64())
 	}
 	for round := 0; ; round++ {
-		spanning := product(loadings, rows)
+		spanning := Product(loadings, rows)
 		var gram mat.SymDense
 		gram.SymOuterK(1, widen(spanning))
 		var eigen mat.EigenSym
@@ -142,11 +141,11 @@ func principal(rows simd.Matrix, k int) (simd.Matrix, error) {
 			}
 			rank++
 		}
-		directions := product(mixing, spanning)
+		directions := Product(mixing, spanning)
 		if round == rounds {
 			return directions.Slice(0, 0, min(rank, k), rows.Cols), nil
 		}
-		loadings = product(rows, directions.T()).T()
+		loadings = Product(rows, directions.T()).T()
 	}
 }
 
@@ -171,18 +170,21 @@ func narrow(m mat.Matrix) simd.Matrix {
 	return out
 }
 
-func addScaled(sum, x []float32, factor float32) {
+// AddScaled adds factor times x to sum.
+func AddScaled(sum, x []float32, factor float32) {
 	blas32.Axpy(factor, blas32.Vector{N: len(sum), Inc: 1, Data: x}, blas32.Vector{N: len(sum), Inc: 1, Data: sum})
 }
 
-func dot(a, b []float32) (sum float32) {
+// Dot returns the inner product. It adds in order, so it rounds alike whatever vector unit there is.
+func Dot(a, b []float32) (sum float32) {
 	for i, x := range b[:len(a)] {
 		sum += a[i] * x
 	}
 	return sum
 }
 
-func squaredDistance(a, b []float32) (sum float32) {
+// SquaredDistance returns the square of the Euclidean distance.
+func SquaredDistance(a, b []float32) (sum float32) {
 	for i, x := range b[:len(a)] {
 		sum += (a[i] - x) * (a[i] - x)
 	}
