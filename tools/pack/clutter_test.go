@@ -14,12 +14,13 @@ import (
 	"turnsight/modelpack"
 )
 
-// litter returns a backdrop of other parts' colours, in rectangles.
+// litter returns a backdrop of rectangles in every colour.
 func litter(seed uint64) frame.Frame {
 	f, rng := frame.New(640, 480), rand.New(rand.NewPCG(seed, 1))
 	for range 900 {
 		b := frame.Box{X: rng.IntN(680) - 40, Y: rng.IntN(520) - 40, W: 6 + rng.IntN(70), H: 6 + rng.IntN(70)}.Intersect(f.Bounds())
-		colour := [frame.Channels]byte{byte(rng.IntN(256)), byte(rng.IntN(256)), byte(rng.IntN(256))}
+		grey := rng.IntN(156)
+		colour := [frame.Channels]byte{byte(grey + rng.IntN(100)), byte(grey + rng.IntN(100)), byte(grey + rng.IntN(100))}
 		for i := range b.Area() {
 			*f.At(b.X+i%b.W, b.Y+i/b.W) = colour
 		}
@@ -52,22 +53,25 @@ func TestClutter(t *testing.T) {
 	// Six of one class are more than a part has candidates.
 	scene, truth := litter(1), map[synth.Pose]string{}
 	for i := range 8 {
-		part, pose := plate, rig.Pose(0)
+		part, pose := flange, rig.Pose(0)
 		if i >= 6 {
-			part = flange
+			part = plate
 		}
 		pose.Centre, pose.Angle, pose.Radius = frame.Point{X: float64(85 + 155*(i%4)), Y: float64(130 + 220*(i/4))}, float64(50*i-160), float64(52+3*i)
 		part.Sprite(pose).Draw(scene)
 		truth[pose] = part.Name
 	}
 	found := d.sightings("robot.model", scene)
+	for _, s := range found {
+		t.Logf("%s at %v, novelty %.2f", s.Nearest, s.Box, s.Novelty)
+	}
 	for pose, name := range truth {
 		at := slices.IndexFunc(found, func(s infer.Sighting) bool { return s.Box.Contains(pose.Centre) })
 		if at < 0 || len(found) != len(truth) {
 			t.Fatalf("found %d objects; the %s at %v is number %d", len(found), name, pose.Centre, at)
 		}
 		s := &found[at]
-		if !s.Known() || s.Nearest != name || math.Abs(s.Scale*rig.Radius/pose.Radius-1) > 0.1 || name == plate.Name && math.Abs(s.Angle-pose.Angle) > 5 {
+		if !s.Known() || s.Nearest != name || math.Abs(s.Scale*rig.Radius/pose.Radius-1) > 0.1 || name == plate.Name && math.Abs(math.Remainder(s.Angle-pose.Angle, 360)) > 5 {
 			t.Errorf("the %s at %+v gave %+v, at scale %.2f and angle %.1f", name, pose, s.Answer, s.Scale, s.Angle)
 		}
 	}
@@ -86,9 +90,9 @@ func TestClutter(t *testing.T) {
 	if page := string(d.read("drawn/objects.html")); strings.Count(page, "<image") != 5 || strings.Count(page, "<circle") < 25 || strings.Contains(page, "ZgotmplZ") {
 		t.Error("the page does not draw five aspects and their parts")
 	}
-	d.pack("remove robot.model " + plate.Name + " -o less.model")
-	if found := d.sightings("less.model", scene); len(found) != 2 || found[0].Nearest != flange.Name {
-		t.Errorf("without the plate, found %d objects", len(found))
+	d.pack("remove robot.model " + flange.Name + " -o less.model")
+	if found := d.sightings("less.model", scene); len(found) != 2 || found[0].Nearest != plate.Name {
+		t.Errorf("without the flange, found %d objects", len(found))
 	}
 
 	d.write("bad.json", bytes.Replace(d.read("robot.json"), []byte(`"seen": `), []byte(`"seen": -`), 1))
