@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"turnsight/capture"
-	"turnsight/frame"
 	"turnsight/internal/config"
 	"turnsight/internal/panel"
 	"turnsight/internal/publish"
@@ -44,14 +43,14 @@ func newCamera(s *config.Settings) *camera {
 	return c
 }
 
-// connect opens the source and the way to the broker. Among several cameras, a source
-// that cannot be opened fails only when it runs, so that its topics and its page say why.
-func (c *camera) connect(ctx context.Context, address publish.Broker, several bool) error {
-	source, err := c.open(ctx)
-	if err != nil && !several {
+// connect opens the source and the way to the broker. Among several cameras, a source that is
+// slow to open holds up no other, and one that cannot be fails only when it runs, so that its topics say why.
+func (c *camera) connect(ctx context.Context, address publish.Broker, several bool) (err error) {
+	var source capture.Source
+	if several {
+		source = openAside(ctx, c.Live(), c.open)
+	} else if source, err = c.open(ctx); err != nil {
 		return err
-	} else if err != nil {
-		source = unopened{err}
 	}
 	publishing := c.Publishing()
 	publishing.Broker, publishing.StateDir, publishing.Log = address, c.state, c.log
@@ -120,11 +119,3 @@ func (c *camera) closePanel() {
 		c.panel.Close()
 	}
 }
-
-// unopened is a source that could not be opened.
-type unopened struct{ err error }
-
-func (u unopened) Next(context.Context) (frame.Frame, error) { return frame.Frame{}, u.err }
-func (u unopened) State() capture.State                      { return capture.State{Phase: capture.Down, Err: u.err} }
-func (unopened) Live() bool                                  { return false }
-func (unopened) Close() error                                { return nil }

@@ -95,6 +95,7 @@ func TestSeveralCameras(t *testing.T) {
 		install(gearOnly)
 		pipeCamera(t, filepath.Join(dir, "steady"), view(1))
 		hang := pipeCamera(t, filepath.Join(dir, "hangs"), view(1))
+		require(t, syscall.Mkfifo(filepath.Join(dir, "silent"), 0o600))
 		file := filepath.Join(dir, "edge.yaml")
 		require(t, os.WriteFile(file, fmt.Appendf(nil, `model: parts.model
 broker: %s
@@ -107,6 +108,7 @@ cameras:
   - {station: hangs, source: %[3]s/hangs, raw: bgr, size: 320x240, mode: trigger}
   - {station: ends, source: %s}
   - {station: missing, source: missing.avi}
+  - {station: silent, source: %[3]s/silent, fast: yes}
 `, l.broker.URL, address, dir, gear), 0o600))
 		launchEdge(t, "check", file).Ends(1, "line 11: camera missing:")
 
@@ -151,7 +153,7 @@ cameras:
 
 		install(both)
 		edge.Signal(syscall.SIGHUP)
-		testkit.Eventually(t, "both reloads", func() bool { return strings.Count(edge.Stderr(), "models loaded") == 2 })
+		testkit.Eventually(t, "the reloads", func() bool { return strings.Count(edge.Stderr(), "models loaded") == 3 })
 		hang()
 		shows("/healthz?station=hangs", `"ready":true`)
 		for _, station := range []string{"hangs", "steady"} {

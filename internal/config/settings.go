@@ -61,8 +61,8 @@ func (c *Camera) Options() capture.Options {
 	}
 }
 
-// live reports whether the source is a camera's frames, and not a recording.
-func (c *Camera) live() bool {
+// Live reports whether the source is a camera's frames, and not a recording.
+func (c *Camera) Live() bool {
 	return capture.IsLive(c.Source) && (!c.Fast || !capture.IsPipe(c.Source))
 }
 
@@ -171,7 +171,7 @@ func (s *Settings) Publishing() publish.Options {
 	return publish.Options{
 		Broker: s.Address(), Station: cmp.Or(string(s.Station), publish.DefaultName()),
 		OutboxLimit: int(s.OutboxLimit), LateAfter: time.Duration(s.LateAfter),
-		Lossless:       s.Fast && !s.live(),
+		Lossless:       s.Fast && !s.Live(),
 		SparkplugGroup: string(s.SparkplugGroup), HomeAssistant: s.HomeAssistant,
 	}
 }
@@ -183,7 +183,7 @@ func (s *Settings) Delay() time.Duration {
 	switch {
 	case s.CameraDelay != nil:
 		return time.Duration(*s.CameraDelay)
-	case !s.live():
+	case !s.Live():
 		return 0
 	case localCamera.MatchString(s.Source) && !capture.IsPipe(s.Source):
 		return deviceDelay
@@ -194,7 +194,7 @@ func (s *Settings) Delay() time.Duration {
 // StateDir returns the state folder. For a file source the default is none, so
 // that a trial never mixes with production.
 func (s *Settings) StateDir() (string, error) {
-	if s.State != "" || !s.live() {
+	if s.State != "" || !s.Live() {
 		return s.State, nil
 	}
 	if dirs := filepath.SplitList(os.Getenv("STATE_DIRECTORY")); len(dirs) > 0 { // systemd's StateDirectory=
