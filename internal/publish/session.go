@@ -66,25 +66,13 @@ func (l *link) status(state string) broker.Message {
 
 // greet subscribes before it says online, so a station that is online hears commands.
 func (l *link) greet(conn *broker.Conn) error {
-	command := func(topic string) func(broker.Message) {
-		return func(m broker.Message) { l.receive(topic, m) }
-	}
-	for _, s := range []struct {
-		topic  string
-		qos    byte
-		handle func(broker.Message)
-	}{
-		{TopicTrigger, 1, command(TopicTrigger)},
-		{TopicProgram, 1, command(TopicProgram)},
-		{TopicModel, 1, command(TopicModel)},
-		{TopicStatus, 0, l.correctStatus},
-		{TopicHealth, 0, l.detectTwin},
-	} {
-		if err := conn.Subscribe(l.topic(s.topic), s.qos, s.handle); errors.Is(err, broker.ErrForbidden) {
-			l.log.Warn("the station cannot listen to one of its topics", "error", err)
-		} else if err != nil {
+	for _, topic := range []string{TopicTrigger, TopicProgram, TopicModel} {
+		if err := l.listen(conn, topic, 1, func(m broker.Message) { l.receive(topic, m) }); err != nil {
 			return err
 		}
+	}
+	if err := l.listen(conn, TopicHealth, 0, l.detectTwin); err != nil {
+		return err
 	}
 	if l.options.HomeAssistant {
 		for _, m := range discovery(l.options.Station) {
@@ -93,13 +81,27 @@ func (l *link) greet(conn *broker.Conn) error {
 			}
 		}
 	}
-	return conn.Publish(l.status(Online))
+	if err := conn.Publish(l.status(Online)); err != nil {
+		return err
+	}
+	// Last, or the echo of online would hold up its own acknowledgement for 40 ms under Nagle's algorithm.
+	return l.listen(conn, TopicStatus, 0, l.correctStatus)
+}
+
+// listen subscribes to one of the station's topics, if the broker allows it.
+func (l *link) listen(conn *broker.Conn, topic string, qos byte, handle func(broker.Message)) error {
+	err := conn.Subscribe(l.topic(topic), qos, handle)
+	if errors.Is(err, broker.ErrForbidden) {
+		l.log.Warn("the station cannot listen to one of its topics", "error", err)
+		return nil
+	}
+	return err
 }
 
 // correctStatus answers an offline that is not this connection's: a twin's, or
 // the will of a run that lost power, which the broker notices only later.
 func (l *link) correctStatus(m broker.Message) {
-	if !m.Retained && string(m.Payload) == Offline {
+	if string(m.Payload) == Offline {
 		l.offer(l.status(Online))
 	}
 }
