@@ -8,17 +8,13 @@ package editor
 import (
 	"embed"
 	"errors"
-	"fmt"
-	"hash/crc64"
 	"io/fs"
 	"net/http"
 	"path/filepath"
 	"strings"
 	"sync"
 
-	"turnsight/capture"
 	"turnsight/infer"
-	"turnsight/internal/mesh"
 	"turnsight/internal/web"
 	"turnsight/learn"
 	"turnsight/learn/folder"
@@ -121,45 +117,6 @@ func (e *Editor) listing() (f *folder.Folder, err error) {
 	return e.folder, err
 }
 
-type folderReport struct {
-	Name    string         `json:"name"`
-	State   string         `json:"state"`
-	Classes []string       `json:"classes"`
-	Objects []objectReport `json:"objects"`
-	Stale   []string       `json:"stale"`
-	Notices []string       `json:"notices"`
-	Undo    string         `json:"undo"`
-	Redo    string         `json:"redo"`
-	Output  string         `json:"output"`
-}
-
-type objectReport struct {
-	Source  string   `json:"source"`
-	Class   string   `json:"class"`
-	Kind    string   `json:"kind"`
-	Files   []string `json:"files"`
-	LeftOut []string `json:"left_out"`
-}
-
-func (e *Editor) describe(f *folder.Folder, notices []string) folderReport {
-	report := folderReport{
-		Name: e.name(), State: stateOf(f), Classes: list(f.Classes()), Objects: []objectReport{}, Stale: list(f.Stale()), Notices: notices,
-		Undo: latest(e.history.done), Redo: latest(e.history.undone), Output: e.options.Output,
-	}
-	leftOut := f.LeftOut()
-	for _, o := range f.Objects {
-		object := objectReport{Source: o.Source, Class: f.ClassOf(&o), Kind: kindOf(o.Files[0]), LeftOut: list(leftOut[o.Source])}
-		if !isClass(object.Class) {
-			object.Class = ""
-		}
-		for _, path := range o.Files {
-			object.Files = append(object.Files, o.NameOf(path))
-		}
-		report.Objects = append(report.Objects, object)
-	}
-	return report
-}
-
 func (e *Editor) name() string { return filepath.Base(e.dir) }
 
 // shorten makes the paths in a message those within the folder, as the pages show them.
@@ -167,29 +124,7 @@ func (e *Editor) shorten(text string) string {
 	return strings.ReplaceAll(text, e.dir+string(filepath.Separator), "")
 }
 
-// stateOf sums up what a job would read, so that a page can tell when a result is out of date.
-func stateOf(f *folder.Folder) string {
-	sum := crc64.New(crc64.MakeTable(crc64.ECMA))
-	for _, o := range f.Edited() {
-		_, _ = fmt.Fprintln(sum, o) // A hash takes everything.
-		for _, path := range o.Files {
-			_, _ = fmt.Fprintln(sum, versionOf(path))
-		}
-	}
-	return fmt.Sprintf("%016x", sum.Sum64())
-}
-
 func isClass(name string) bool { return infer.CheckClassName(name) == nil }
-
-func kindOf(path string) string {
-	switch {
-	case mesh.Is(path):
-		return "mesh"
-	case capture.IsVideo(path):
-		return "video"
-	}
-	return "stills"
-}
 
 // list makes an empty list [] in JSON, not null.
 func list[T any](items []T) []T { return append([]T{}, items...) }
