@@ -168,9 +168,9 @@ func (f *Finder) holder(g *Guess) *Object {
 		if small.area() > large.area() {
 			small, large = large, small
 		}
-		// Two readings of one class are seldom two objects if either has the other's middle.
-		twin := f.owners[g.Aspect][0] == o.Class && (large.holdsMiddle(small) || small.holdsMiddle(large))
-		if twin || large.covers(small) > sameObject {
+		// Two readings of one class are seldom two objects if they share much at all.
+		shared, twin := large.covers(small), f.owners[g.Aspect][0] == o.Class
+		if shared > sameObject || twin && (shared > sameObject/3 || small.holdsMiddle(large)) {
 			return o
 		}
 	}

@@ -10,12 +10,12 @@ import (
 )
 
 const (
-	// earlyTrials is how many empty scenes a round searches while an aspect is being started.
-	earlyTrials = 32
+	// A round searches earlyTrials empty scenes while an aspect is being started, and up to finalTrials after that.
+	earlyTrials, finalTrials = 32, 128
 	// sceneDecoys is how many each of them gives.
 	sceneDecoys = 3
 	// mostDecoys bounds the work of fitting a template. The latest are kept.
-	mostDecoys = 900
+	mostDecoys = 1200
 	// mostGain is the score above chance at which a photo is fully explained.
 	mostGain = 3.0
 	// luck is how far above chance one empty scene in six scores.
@@ -36,6 +36,13 @@ type decoy struct {
 	pom.Pose
 }
 
+func decoysIn(p *picture, found []pom.Guess) (decoys []decoy) {
+	for _, g := range found {
+		decoys = append(decoys, decoy{p, g.Pose})
+	}
+	return decoys
+}
+
 // draft is an aspect that is being learnt from photos.
 type draft struct {
 	photos []*picture
@@ -53,6 +60,8 @@ type draft struct {
 	// barred lists the photos that were found to show another thing.
 	barred []int
 	decoys []decoy
+	// spare holds those of the unseen scenes, for the last fit alone.
+	spare [][]decoy
 	// chance is the middle one of the best scores in empty scenes that gave no decoys.
 	chance float64
 	trials int
@@ -159,12 +168,14 @@ func (l *Learner) align(d *draft, pool []int, chained bool, trials int) {
 	}
 	index := pom.NewIndex([]*pom.Aspect{&aspect})
 	chances, decoys := make([]float64, len(l.unseen)), make([][]decoy, trials+len(pool))
-	l.each(len(chances), func(w *worker, job int) { chances[job] = float64(w.place(index, l.unseen[job], nil, 1)[0].Score) })
+	d.spare = make([][]decoy, len(l.unseen))
+	l.each(len(chances), func(w *worker, job int) {
+		found := w.place(index, l.unseen[job], nil, sceneDecoys)
+		chances[job], d.spare[job] = float64(found[0].Score), decoysIn(l.unseen[job], found)
+	})
 	l.each(trials, func(w *worker, job int) {
 		scene := l.empty[(d.trials+job)%len(l.empty)]
-		for _, g := range w.place(index, scene, nil, sceneDecoys) {
-			decoys[job] = append(decoys[job], decoy{scene, g.Pose})
-		}
+		decoys[job] = decoysIn(scene, w.place(index, scene, nil, sceneDecoys))
 	})
 	l.each(len(pool), func(w *worker, job int) {
 		i, own := pool[job], index

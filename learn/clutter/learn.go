@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// emptyScenes is how many scenes with no object are wanted. Made-up ones fill the gap, and are always a quarter of that.
-	emptyScenes = 100
+	// wantedScenes is how many scenes with no object are wanted. Made-up ones fill the gap, and are always a quarter of that.
+	wantedScenes = 100
 	// unseenScenes is how many of them nothing is fitted to.
 	unseenScenes = 24
 	// finestCell is the side, in pixels, of the smallest cells that are kept of a photo once its points are described. It frees three fifths of the memory.
@@ -77,7 +77,7 @@ type Learner struct {
 	windows    map[[2]int]*window
 	// empty and unseen hold scenes with no object. Nothing is fitted to the unseen, so they show what clutter scores.
 	empty, unseen []*picture
-	// madeUp is the share of the unseen that are not real.
+	// madeUp is 1 if the unseen are not real, and otherwise 0.
 	madeUp float32
 	// common has a column of terms for each of a sample of their points.
 	common simd.Matrix
@@ -97,11 +97,7 @@ func NewLearner(ctx context.Context, m *pom.Model, course Course) (*Learner, err
 			scraps = append(scraps, p.Frame)
 		}
 	}
-	real := usable(course.Background)
-	scenes := append(real, make([]Picture, max(emptyScenes-len(real), emptyScenes/4))...)
-	l.each(len(scenes)-len(real), func(_ *worker, i int) { scenes[len(real)+i].Frame = leaves(seeded(i), scraps) })
-	shuffle(scenes[:len(real)])
-	shuffle(scenes[min(len(real)/3, unseenScenes):]) // The unseen come first, and are real as far as can be spared.
+	scenes, unseen := l.emptyScenes(usable(course.Background), scraps)
 	all := l.scan(scenes)
 	var cell simd.Cell
 	if l.texture, cell = learnTexture(all, seeded(0)); m.Background.Axes == nil {
@@ -111,16 +107,40 @@ func NewLearner(ctx context.Context, m *pom.Model, course Course) (*Learner, err
 		m.Background.Cell = cell
 	}
 	l.project(all)
-	unseen := unseenScenes
-	if len(real) >= unseenScenes {
-		unseen = min(len(real)/3, unseen)
-	}
-	l.madeUp = 1 - float32(min(len(real)/3, unseen))/float32(unseen)
 	l.unseen, l.empty, l.common = all[:unseen], all[unseen:], sampleTerms(all, seeded(0))
 	for _, w := range l.workers {
 		w.checker, w.searcher = pom.NewChecker(m.Background.Cell), pom.NewSearcher(&m.Background, 1)
 	}
 	return l, ctx.Err()
+}
+
+// emptyScenes returns the scenes with no object, and how many at their start are to stay unseen. Those are real if enough can be spared.
+func (l *Learner) emptyScenes(real []Picture, scraps []frame.Frame) (scenes []Picture, unseen int) {
+	shuffle(real)
+	if unseen, l.madeUp = min(len(real)/3, unseenScenes), 0; unseen < unseenScenes/2 {
+		unseen, l.madeUp = unseenScenes, 1
+	}
+	scenes = append(make([]Picture, max(wantedScenes-len(real), wantedScenes/4)), real...)
+	l.each(len(scenes)-len(real), func(_ *worker, i int) { scenes[i].Frame = leaves(seeded(i), scraps) })
+	if l.madeUp == 0 {
+		slices.Reverse(scenes)
+	}
+	// A photo's mirror image fools a template in new ways.
+	for _, p := range scenes[unseen:] {
+		if p.Name != "" && len(scenes) < 2*wantedScenes {
+			scenes = append(scenes, Picture{Frame: mirror(p.Frame)})
+		}
+	}
+	shuffle(scenes[unseen:])
+	return scenes, unseen
+}
+
+func mirror(f frame.Frame) frame.Frame {
+	out := frame.New(f.Width, f.Height)
+	for i := range f.Width * f.Height {
+		*out.At(i%f.Width, i/f.Width) = *f.At(f.Width-1-i%f.Width, i/f.Width)
+	}
+	return out
 }
 
 func shuffle(pictures []Picture) {

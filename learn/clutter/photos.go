@@ -54,7 +54,7 @@ func (l *Learner) fromPhotos(photos []*picture) (aspects []Aspect, typical float
 				l.reframe(d)
 				l.findSymmetry(d)
 			}
-			l.align(d, all, true, len(l.empty))
+			l.align(d, all, true, min(len(l.empty), finalTrials))
 		}
 		drafts, empty = shareOut(drafts, all, empty)
 	}
@@ -181,6 +181,7 @@ func (l *Learner) finish(d *draft) Aspect {
 		i := d.members[job*negatives]
 		flipped[job] = l.scanExample(w, negative(d.photos[i].source.Frame), d.placings[i].Pose, d.holds)
 	})
+	d.decoys = append(d.decoys, slices.Concat(d.spare...)...)
 	l.fitTemplate(d)
 	a := pom.Aspect{Parts: l.grow(l.workers[0], append(examples, flipped...), &general, emRounds, seeded(0)), Template: d.template}
 	a.Template.Bias -= float32(d.chance)
