@@ -15,7 +15,7 @@ DESTDIR ?=
 ARCHES ?= amd64 arm64
 
 # The commit's time comes first, so that dpkg takes each later build for an upgrade.
-RELEASE := 0.1.0
+RELEASE := 0.2.0
 VERSION := $(RELEASE)$(shell TZ=UTC git log -1 --format=+git%cd.%h --date=format-local:%Y%m%d%H%M%S 2>/dev/null)
 
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/turnsight
