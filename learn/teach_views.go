@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"turnsight/infer"
-	"turnsight/learn/folder"
 	"turnsight/modelpack"
 )
 
@@ -87,6 +86,3 @@ func objectToJoin(teaching *modelpack.Teaching, class string) string {
 	}
 	return class
 }
-
-// ClassName is folder.ClassName.
-func ClassName(typed string, known []string) (string, error) { return folder.ClassName(typed, known) }

@@ -12,9 +12,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/google/renameio/v2"
-
 	"turnsight/frame"
+	"turnsight/internal/disk"
 )
 
 const recordVersion = 1
@@ -105,7 +104,7 @@ func (s shelf) store(path string, data []byte) error {
 	}
 	err := os.MkdirAll(s.dir(), 0o700)
 	if err == nil {
-		err = renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(s.dir()))
+		err = disk.Replace(path, data, 0o600)
 	}
 	var dir *os.File
 	if err == nil {

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"fmt"
 	"net"
 	"net/http"
@@ -25,14 +24,6 @@ const signedInFor = 365 * 24 * time.Hour
 
 // contentPolicy runs no script but the embedded ones, and reaches no other site.
 const contentPolicy = "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-
-type roleKey struct{}
-
-// RoleOf returns the role of a request that has passed the guard.
-func RoleOf(r *http.Request) Role {
-	role, _ := r.Context().Value(roleKey{}).(Role)
-	return role
-}
 
 // guard lets through only this server's own pages and those who hold a token.
 func (s *Server) guard(pages http.Handler) http.Handler {
@@ -113,7 +104,7 @@ func (s *Server) signedIn(pages http.Handler) http.Handler {
 		case role == Viewer && !isRead(r):
 			Fail(w, Errorf(http.StatusForbidden, "the view token changes nothing; sign in with the teach token"))
 		default:
-			pages.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), roleKey{}, role)))
+			pages.ServeHTTP(w, r)
 		}
 	})
 }

@@ -21,7 +21,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
+	"turnsight/internal/disk"
 )
 
 // The files of the secrets folder.
@@ -67,13 +67,13 @@ func loadSecrets(dir, host string) (*secrets, error) {
 
 func (s *secrets) readOrMake(name string, create func() ([]byte, error)) ([]byte, error) {
 	path := filepath.Join(s.dir, name)
-	text, err := os.ReadFile(path)
+	text, err := disk.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if text, err = create(); err == nil {
 			err = os.MkdirAll(s.dir, 0o700)
 		}
 		if err == nil {
-			err = renameio.WriteFile(path, text, 0o600, renameio.WithTempDir(s.dir))
+			err = disk.Replace(path, text, 0o600)
 		}
 	}
 	if err != nil {

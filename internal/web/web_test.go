@@ -44,9 +44,9 @@ func serve(t *testing.T, host, dir string) *site {
 	t.Cleanup(s.Close)
 	pages := http.NewServeMux()
 	pages.Handle("/", web.Files(fstest.MapFS{"index.html": {Data: []byte("<p>the camera</p>")}}))
-	pages.Handle("/api/role", web.JSON(func(r *http.Request) (any, error) {
+	pages.Handle("/api/ask", web.JSON(func(r *http.Request) (any, error) {
 		_, err := web.Read[struct{ Name string }](r)
-		return web.RoleOf(r), err
+		return "served", err
 	}))
 	probes := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "probed") })
 	s.Serve(pages, probes, slog.New(slog.NewTextHandler(&s.log, nil)))
@@ -87,8 +87,8 @@ func (s *site) expect(t *testing.T, request, want string, headers ...string) {
 
 func TestLoopbackIsOpenToItsOwnPagesOnly(t *testing.T) {
 	s := serve(t, "127.0.0.1", t.TempDir())
-	s.expect(t, "POST http /api/role", `200 "teach"`, "Origin", "http://"+s.address, "Sec-Fetch-Site", "same-origin")
-	s.expect(t, "GET http /api/role", `200 "teach"`, "Host", "localhost:8080")
+	s.expect(t, "POST http /api/ask", `200 "served"`, "Origin", "http://"+s.address, "Sec-Fetch-Site", "same-origin")
+	s.expect(t, "GET http /api/ask", `200 "served"`, "Host", "localhost:8080")
 	s.expect(t, "GET http /", "200 <p>", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "document")
 	for _, method := range []string{"GET", "POST"} {
 		for _, headers := range [][]string{
@@ -96,13 +96,13 @@ func TestLoopbackIsOpenToItsOwnPagesOnly(t *testing.T) {
 			{"Origin", "http://elsewhere.test"}, {"Origin", "null"}, {"Origin", "http://127.0.0.1:1"},
 			{"Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "image"}, {"Sec-Fetch-Site", "same-site", "Sec-Fetch-Dest", "document"},
 		} {
-			s.expect(t, method+" http /api/role", "403", headers...)
+			s.expect(t, method+" http /api/ask", "403", headers...)
 		}
 	}
 	s.expect(t, "GET http /", "403", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "iframe")
 	s.expect(t, "GET http /healthz", "200 probed", "Host", "any-name.test")
-	s.expect(t, `POST http /api/role {"nmae":""}`, "400")
-	s.expect(t, `POST http /api/role {"name":"`+strings.Repeat("x", web.MaxBodyBytes), "413")
+	s.expect(t, `POST http /api/ask {"nmae":""}`, "400")
+	s.expect(t, `POST http /api/ask {"name":"`+strings.Repeat("x", web.MaxBodyBytes), "413")
 	if entries := must(os.ReadDir(s.dir)); len(entries) > 0 {
 		t.Errorf("loopback made %v", entries)
 	}
@@ -117,17 +117,17 @@ func TestTheNetworkNeedsTLSAndAToken(t *testing.T) {
 		s.expect(t, "GET "+scheme+" /metrics", "200 probed", "Host", "any-name.test")
 	}
 	s.expect(t, "GET http /", "307")
-	s.expect(t, "GET http /api/role", "403", "Authorization", teach)
+	s.expect(t, "GET http /api/ask", "403", "Authorization", teach)
 	s.expect(t, "POST http /session", "403")
 	s.expect(t, "GET https /", "401 <!doctype")
-	s.expect(t, "GET https /api/role", "401")
-	s.expect(t, "GET https /api/role", "401", "Authorization", "Bearer ")
-	s.expect(t, "GET https /api/role", "401", "Authorization", teach+"A")
-	s.expect(t, "GET https /api/role", `200 "view"`, "Authorization", view)
-	s.expect(t, "POST https /api/role", "403", "Authorization", view)
-	s.expect(t, "POST https /api/role", `200 "teach"`, "Authorization", strings.ToLower(teach))
-	s.expect(t, "GET https /api/role", "403", "Authorization", teach, "Host", "elsewhere.test")
-	s.expect(t, "GET https /api/role", "403", "Authorization", teach, "Origin", "https://elsewhere.test")
+	s.expect(t, "GET https /api/ask", "401")
+	s.expect(t, "GET https /api/ask", "401", "Authorization", "Bearer ")
+	s.expect(t, "GET https /api/ask", "401", "Authorization", teach+"A")
+	s.expect(t, "GET https /api/ask", `200 "served"`, "Authorization", view)
+	s.expect(t, "POST https /api/ask", "403", "Authorization", view)
+	s.expect(t, "POST https /api/ask", `200 "served"`, "Authorization", strings.ToLower(teach))
+	s.expect(t, "GET https /api/ask", "403", "Authorization", teach, "Host", "elsewhere.test")
+	s.expect(t, "GET https /api/ask", "403", "Authorization", teach, "Origin", "https://elsewhere.test")
 
 	for _, entry := range must(os.ReadDir(s.dir)) {
 		if mode := must(entry.Info()).Mode(); mode != 0o600 || strings.Contains(s.log.String(), s.token(entry.Name())) {
@@ -136,13 +136,14 @@ func TestTheNetworkNeedsTLSAndAToken(t *testing.T) {
 	}
 	again := serve(t, "0.0.0.0", s.dir)
 	again.client = s.client // which trusts the first certificate
-	again.expect(t, "POST https /api/role", `200 "teach"`, "Authorization", teach)
+	again.expect(t, "POST https /api/ask", `200 "served"`, "Authorization", teach)
 }
 
 func TestEditedSecretsAreCheckedAtTheStart(t *testing.T) {
 	const token = "abcdefghij0123456789"
 	for _, c := range [][3]string{
 		{web.ViewTokenFile, "\ufeffanother" + token + "\r\n", ""},
+		{web.ViewTokenFile, "\xff\xfe" + strings.Join(strings.Split(token, ""), "\x00") + "\x00", "are the same"}, // UTF-16
 		{web.ViewTokenFile, token, "are the same"},
 		{web.ViewTokenFile, "", "20 to 200"},
 		{web.CertificateFile, "junk", "delete it"},
@@ -178,7 +179,7 @@ func TestSigningInFromTheKeyboard(t *testing.T) {
 	b := webtest.Open(t, "http://"+s.address).See("Sign in").Screenshot("signin")
 	b.TabTo("Token").Press("wrong" + kb.Enter).See("neither the view token").Screenshot("signin-refused")
 	b.Press(s.token(web.ViewTokenFile) + kb.Enter).See("the camera")
-	if got := webtest.Eval[string](b, `fetch("api/role").then((r) => r.text()).then((role) => role + document.cookie)`); got != "\"view\"\n" {
+	if got := webtest.Eval[string](b, `fetch("/session").then((r) => r.json()).then(({role}) => role + document.cookie)`); got != "view" {
 		t.Errorf("the role and the cookies that a script can read are %q", got)
 	}
 	webtest.Eval[int](b, `fetch("/session", {method: "DELETE"}).then((r) => r.status)`)

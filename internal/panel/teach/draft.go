@@ -13,6 +13,7 @@ import (
 	"turnsight/internal/panel/history"
 	"turnsight/internal/panel/versions"
 	"turnsight/learn"
+	"turnsight/learn/folder"
 	"turnsight/modelpack"
 )
 
@@ -68,9 +69,9 @@ func (t *Teacher) learn(ctx context.Context, v versions.Version, create maker) (
 	return d, err
 }
 
-// className is learn.ClassName among an owner's classes.
+// className is folder.ClassName among an owner's classes.
 func (t *Teacher) className(owner, typed string) (string, error) {
-	return learn.ClassName(typed, t.Running(owner).Classes)
+	return folder.ClassName(typed, t.Running(owner).Classes)
 }
 
 // Correct drafts a model to which a stored decision's picture is a view of class, which may be new.

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/google/renameio/v2"
+	"turnsight/internal/disk"
 )
 
 const (
@@ -120,10 +120,10 @@ func (s *Store) Add(v Version, blob []byte) (Version, error) {
 	text, _ := json.MarshalIndent(log{format, next}, "", " ") // Strings and numbers cannot fail.
 	err := os.MkdirAll(s.dir, 0o700)
 	if err == nil {
-		err = renameio.WriteFile(s.path(v.Digest), blob, 0o600, renameio.WithTempDir(s.dir))
+		err = disk.Replace(s.path(v.Digest), blob, 0o600)
 	}
 	if err == nil {
-		err = renameio.WriteFile(s.logPath(), text, 0o600, renameio.WithTempDir(s.dir))
+		err = disk.Replace(s.logPath(), text, 0o600)
 	}
 	if err != nil {
 		return Version{}, fmt.Errorf("model versions: %w; check the state folder's space and permissions", err)

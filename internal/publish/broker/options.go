@@ -14,8 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"turnsight/internal/disk"
 )
 
 // The environment variables that give credentials when no option does.
@@ -128,7 +127,7 @@ func (d *Dialer) credentials() (user, password string, err error) {
 	user = cmp.Or(d.options.Username, d.user, oneLine(os.Getenv(UsernameVariable)))
 	password = cmp.Or(d.password, oneLine(os.Getenv(PasswordVariable)))
 	if d.options.PasswordFile != "" {
-		text, err := readText(d.options.PasswordFile)
+		text, err := disk.ReadText(d.options.PasswordFile)
 		if err != nil {
 			// Not the path: people put the password itself here by mistake.
 			return "", "", fmt.Errorf("the broker's password file cannot be read: %w; give the path of a file that holds the password", errors.Unwrap(err))
@@ -146,21 +145,11 @@ func (d *Dialer) credentials() (user, password string, err error) {
 // oneLine drops what editors put around a line. Spaces may be part of a password.
 func oneLine(text string) string { return strings.Trim(text, "\ufeff\r\n") }
 
-// readText reads a file as UTF-8, whichever byte order mark it was saved with.
-func readText(path string) ([]byte, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	return text, err
-}
-
 func (d *Dialer) tlsConfig() (*tls.Config, error) {
 	o := d.options
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if o.CAFile != "" {
-		authorities, err := readText(o.CAFile)
+		authorities, err := disk.ReadText(o.CAFile)
 		if err != nil {
 			return nil, fmt.Errorf("the broker's CA file: %w", err)
 		}
@@ -173,8 +162,8 @@ func (d *Dialer) tlsConfig() (*tls.Config, error) {
 		return nil, errors.New("a client certificate and its key go together; set both files")
 	}
 	if o.CertFile != "" {
-		certificate, certificateErr := readText(o.CertFile)
-		key, keyErr := readText(o.KeyFile)
+		certificate, certificateErr := disk.ReadText(o.CertFile)
+		key, keyErr := disk.ReadText(o.KeyFile)
 		pair, pairErr := tls.X509KeyPair(certificate, key)
 		if err := cmp.Or(certificateErr, keyErr, pairErr); err != nil {
 			return nil, fmt.Errorf("client certificate %s: %w; it needs a PEM certificate and its unencrypted PEM key", o.CertFile, err)

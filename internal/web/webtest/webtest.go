@@ -141,13 +141,6 @@ func (b *Browser) named(name string) string {
 	return list
 }
 
-// Click presses the first control of that name with the pointer.
-func (b *Browser) Click(name string) *Browser {
-	b.t.Helper()
-	at := Eval[[2]float64](b, `((e) => { e.scrollIntoView({block: "center"}); const r = e.getBoundingClientRect(); return [r.x + r.width / 2, r.y + r.height / 2] })(`+b.named(name)+"[0])")
-	return b.Do(chromedp.MouseClickXY(at[0], at[1]))
-}
-
 // TabTo presses Tab until a control of that name has the focus.
 func (b *Browser) TabTo(name string) *Browser {
 	b.t.Helper()
