@@ -9,7 +9,7 @@ import (
 const (
 	// A class's threshold starts above what one cluttered scene in a hundred scores: at viewThreshold for a turntable's views, and for photos at
 	// photoThreshold, plus madeUpDoubt if chance was measured on made-up scenes, which fool a template less than real ones.
-	viewThreshold, photoThreshold, madeUpDoubt = 3, 2.4, 2.1
+	viewThreshold, photoThreshold, madeUpDoubt = 3, 2.4, 3.5
 	// headroom is how far a threshold lies above the best that an empty scene scored.
 	headroom = 0.7
 	// typicalShare is the share of its photos' usual score that a class asks for, if that is more.
