@@ -16,6 +16,9 @@ const (
 	cropSide, sceneSide = 200, 400
 	// queueLength is the decisions that may wait, and picturesQueued those that may wait with their pixels.
 	queueLength, picturesQueued = 1024, 16
+	spareScenes                 = 2
+	// headStart lets a decision reach its subscribers before its pictures take a core.
+	headStart = 3 * time.Millisecond
 	// saveEvery gathers a slow line's decisions into fewer writes.
 	saveEvery = 10 * time.Second
 )
@@ -24,17 +27,20 @@ const (
 type Recorder struct {
 	queue chan pending
 	done  chan struct{}
+	// spare holds the pixels of scenes that are done with, as new ones would cost the loop page faults.
+	spare chan []byte
 }
 
 type pending struct {
 	entry  *Entry
 	object *learn.Snapshot
 	scene  frame.Frame
+	queued time.Time
 }
 
 // NewRecorder starts to record into h, and to save it.
 func NewRecorder(h *History, log *slog.Logger) *Recorder {
-	r := &Recorder{make(chan pending, queueLength), make(chan struct{})}
+	r := &Recorder{make(chan pending, queueLength), make(chan struct{}), make(chan []byte, spareScenes)}
 	go func() {
 		defer close(r.done)
 		collector, ticker := learn.NewCollector(), time.NewTicker(saveEvery)
@@ -48,7 +54,9 @@ func NewRecorder(h *History, log *slog.Logger) *Recorder {
 				err = h.Save(now)
 			case next, open = <-r.queue:
 				if open {
+					time.Sleep(time.Until(next.queued.Add(headStart)))
 					h.Add(next.develop(collector))
+					r.recycle(next.scene.Pix)
 				} else {
 					err = h.Flush()
 				}
@@ -65,20 +73,35 @@ func NewRecorder(h *History, log *slog.Logger) *Recorder {
 // Record never waits, and keeps none of its arguments. object may be nil and
 // scene empty. If the recorder is behind, it leaves the pictures out.
 func (r *Recorder) Record(d *publish.Decision, object *learn.Snapshot, scene frame.Frame) {
-	next := pending{entry: &Entry{
+	next := pending{queued: time.Now(), entry: &Entry{
 		Time: time.Now().UTC(), Verdict: string(d.Verdict), Reason: d.Reason, Request: d.Request, Program: d.Program, Model: d.Model, Track: d.Track, Views: d.Views,
 	}}
 	if e := next.entry; d.Part != nil {
 		e.Class, e.Nearest, e.Confidence, e.Novelty, e.View, e.Reason = d.Name(), d.Nearest, d.Confidence, d.Novelty, d.View, cmp.Or(d.Reason, d.Part.Reason)
 	}
 	if len(r.queue) < picturesQueued {
-		if next.scene = scene.Clone(); object != nil {
+		if next.scene = r.keep(scene); object != nil {
 			next.object = object.Clone()
 		}
 	}
 	select {
 	case r.queue <- next:
 	default:
+	}
+}
+
+// keep returns a copy of a scene.
+func (r *Recorder) keep(scene frame.Frame) frame.Frame {
+	var pixels []byte
+	if scene.Pix != nil && len(r.spare) > 0 { // Only the loop takes from it.
+		pixels = <-r.spare
+	}
+	return frame.Frame{Width: scene.Width, Height: scene.Height, Pix: append(pixels[:0], scene.Pix...)}
+}
+
+func (r *Recorder) recycle(pixels []byte) {
+	if pixels != nil && len(r.spare) < cap(r.spare) { // Only the recorder adds to it.
+		r.spare <- pixels
 	}
 }
 
