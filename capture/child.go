@@ -29,10 +29,11 @@ import (
 const (
 	childVariable = "TURNSIGHT_CAPTURE_CHILD"
 
-	// sharedBytes holds a frame of 64 megapixels. Only the pages in use take memory.
-	sharedBytes = 64_000_000 * frame.Channels
-	// noticeBytes holds a frame's width, height and monotonic time, as uint64s.
-	noticeBytes = 24
+	// The shared memory has two slots, each for a frame of 64 megapixels. Only the pages in use take memory.
+	slotBytes   = 64_000_000 * frame.Channels
+	sharedBytes = 2 * slotBytes
+	// noticeBytes holds a frame's width, height, monotonic time and slot, as uint64s.
+	noticeBytes = 32
 )
 
 // connector returns how a build with OpenCV reaches a live source: through a child.
@@ -136,7 +137,7 @@ func (c *child) next(spare []byte, patience time.Duration) (frame.Frame, error) 
 	f := frame.Frame{Width: int(field(0)), Height: int(field(1))}
 	age := monotonic() - time.Duration(field(2))
 	f.Time = time.Now().Add(-age)
-	f.Pix = append(spare[:0], c.shared[:f.Width*f.Height*frame.Channels]...)
+	f.Pix = append(spare[:0], c.shared[field(3)*slotBytes:][:f.Width*f.Height*frame.Channels]...)
 	_, _ = c.socket.Write(c.notice[:1]) // If the child is gone, the next call will say why.
 	return f, nil
 }

@@ -74,8 +74,11 @@ func serve(socket *os.File, memory int) error {
 	finite := req.Kind == kindPipeline && capture.Get(gocv.VideoCaptureFrameCount) > 1
 	notice := make([]byte, 0, noticeBytes)
 	var guard shapeGuard
-	for mat, sent := gocv.NewMat(), false; ; sent = true {
-		switch err := guard.read(capture, &mat); {
+	// Frames are decoded straight into the two slots, by turns: one fills while the parent reads the other.
+	mats := [2]gocv.Mat{gocv.NewMat(), gocv.NewMat()}
+	for half, sent := 0, false; ; half, sent = 1-half, true {
+		mat, slot := &mats[half], shared[half*slotBytes:][:slotBytes]
+		switch err := guard.read(capture, mat); {
 		case errors.Is(err, errReshaped):
 			return fmt.Errorf("%w, and is being reconnected", err)
 		case err != nil && finite && sent:
@@ -87,17 +90,23 @@ func serve(socket *os.File, memory int) error {
 		if req.Kind == kindDevice {
 			taken = driverTime(capture, taken)
 		}
-		f, err := view(&mat)
+		f, err := view(mat)
 		if err != nil {
 			return err
 		}
-		if len(f.Pix) > len(shared) {
+		if len(f.Pix) > len(slot) {
 			return fmt.Errorf("frames of %dx%d are too large; ask for a smaller size", f.Width, f.Height)
 		}
+		if &f.Pix[0] != &slot[0] { // OpenCV takes memory of its own for a first frame, and at a new size.
+			copy(slot, f.Pix)
+			_ = mat.Close() // It cannot fail.
+			if *mat, err = gocv.NewMatFromBytes(f.Height, f.Width, gocv.MatTypeCV8UC3, slot[:len(f.Pix)]); err != nil {
+				return err
+			}
+		}
 		<-free
-		copy(shared, f.Pix)
 		notice = notice[:0]
-		for _, field := range [...]uint64{uint64(f.Width), uint64(f.Height), uint64(taken)} {
+		for _, field := range [...]uint64{uint64(f.Width), uint64(f.Height), uint64(taken), uint64(half)} {
 			notice = binary.NativeEndian.AppendUint64(notice, field)
 		}
 		if _, err := socket.Write(notice); err != nil {
