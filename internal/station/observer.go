@@ -2,6 +2,7 @@ package station
 
 import (
 	"slices"
+	"time"
 
 	"turnsight/frame"
 	"turnsight/internal/publish"
@@ -44,7 +45,9 @@ type outlet struct {
 	*publish.Publisher
 	observer Observer
 	model    string
-	sight    *Sight
+	// unseen holds a frame's decisions until all its messages are on their way.
+	inFrame bool
+	unseen  []publish.Decision
 	// waiting holds the triggers that were not sent over MQTT, by request.
 	waiting map[string]chan<- publish.Decision
 }
@@ -56,8 +59,12 @@ func (o *outlet) SetModel(hash string) {
 
 func (o *outlet) Decision(d publish.Decision) {
 	o.Publisher.Decision(d)
-	if d.Model = o.model; o.observer != nil && !d.Repeat {
-		o.observer.Decided(d, o.sight)
+	switch d.Model = o.model; {
+	case o.observer == nil || d.Repeat:
+	case o.inFrame:
+		o.unseen = append(o.unseen, d)
+	default:
+		o.observer.Decided(d, nil)
 	}
 	if answer, ok := o.waiting[d.Request]; ok {
 		delete(o.waiting, d.Request)
@@ -66,17 +73,28 @@ func (o *outlet) Decision(d publish.Decision) {
 	}
 }
 
+// If frames are over idlePeriod apart, a decision has headStart to reach its subscribers before the observer takes a core for its pictures.
+const idlePeriod, headStart = 10 * time.Millisecond, time.Millisecond
+
 // show makes a frame known to the observer until unshow.
 func (s *Station) show(f frame.Frame, regions []frame.Region) {
 	s.sight = Sight{Frame: f, Objects: s.tracker.Objects(), Deciding: !s.program.TriggerOnly, regions: regions}
 	if finder, ok := s.Finder.(interface{ Backdrop() [frame.Channels]uint8 }); ok {
 		s.sight.Backdrop = finder.Backdrop()
 	}
-	s.Publisher.sight = &s.sight
+	s.Publisher.inFrame = true
 }
 
 func (s *Station) unshow() {
-	if s.Publisher.sight = nil; s.Observer != nil {
+	o := s.Publisher
+	if o.inFrame = false; s.Observer != nil {
+		if len(o.unseen) > 0 && s.Source.Live() && s.camera.period > idlePeriod {
+			time.Sleep(headStart)
+		}
+		for _, d := range o.unseen {
+			s.Observer.Decided(d, &s.sight)
+		}
+		o.unseen = o.unseen[:0]
 		s.Observer.Saw(&s.sight)
 	}
 }

@@ -17,8 +17,6 @@ const (
 	// queueLength is the decisions that may wait, and picturesQueued those that may wait with their pixels.
 	queueLength, picturesQueued = 1024, 16
 	spareScenes                 = 2
-	// headStart lets a decision reach its subscribers before its pictures take a core.
-	headStart = 3 * time.Millisecond
 	// saveEvery gathers a slow line's decisions into fewer writes.
 	saveEvery = 10 * time.Second
 )
@@ -35,7 +33,6 @@ type pending struct {
 	entry  *Entry
 	object *learn.Snapshot
 	scene  frame.Frame
-	queued time.Time
 }
 
 // NewRecorder starts to record into h, and to save it.
@@ -54,7 +51,6 @@ func NewRecorder(h *History, log *slog.Logger) *Recorder {
 				err = h.Save(now)
 			case next, open = <-r.queue:
 				if open {
-					time.Sleep(time.Until(next.queued.Add(headStart)))
 					h.Add(next.develop(collector))
 					r.recycle(next.scene.Pix)
 				} else {
@@ -73,7 +69,7 @@ func NewRecorder(h *History, log *slog.Logger) *Recorder {
 // Record never waits, and keeps none of its arguments. object may be nil and
 // scene empty. If the recorder is behind, it leaves the pictures out.
 func (r *Recorder) Record(d *publish.Decision, object *learn.Snapshot, scene frame.Frame) {
-	next := pending{queued: time.Now(), entry: &Entry{
+	next := pending{entry: &Entry{
 		Time: time.Now().UTC(), Verdict: string(d.Verdict), Reason: d.Reason, Request: d.Request, Program: d.Program, Model: d.Model, Track: d.Track, Views: d.Views,
 	}}
 	if e := next.entry; d.Part != nil {
