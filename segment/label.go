@@ -25,15 +25,20 @@ func (l *labeller) label(mask *bitmap, picture frame.Box) []frame.Region {
 	for y := range mask.height {
 		start := len(l.runs)
 		l.runs = frame.AppendRuns(l.runs, mask.row(y), int32(picture.X), int32(picture.Y+y))
-		for i := start; i < len(l.runs); i++ {
-			l.parent = append(l.parent, int32(i))
-			for above < start && l.runs[above].X1 < l.runs[i].X0 {
+		for i, run := range l.runs[start:] {
+			for above < start && l.runs[above].X1 < run.X0 {
 				above++
 			}
-			for j := above; j < start && l.runs[j].X0 <= l.runs[i].X1; j++ {
-				a, b := l.root(int32(i)), l.root(int32(j))
-				l.parent[max(a, b)] = min(a, b)
+			// Most runs touch one above, and take its parent with no search for a root.
+			parent, j := int32(start+i), above
+			if j < start && l.runs[j].X0 <= run.X1 {
+				parent = l.parent[j]
+				for j++; j < start && l.runs[j].X0 <= run.X1; j++ {
+					a, b := l.root(parent), l.root(int32(j))
+					l.parent[max(a, b)] = min(a, b)
+				}
 			}
+			l.parent = append(l.parent, parent)
 		}
 		above = start
 	}

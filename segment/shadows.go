@@ -28,33 +28,47 @@ func (d *Finder) dropHardShadows(f frame.Frame, pieces []frame.Region) (changed 
 	}
 	d.unshaded = d.backdrop.key
 	d.unshaded.StrongChroma, d.unshaded.Brighter, d.unshaded.Darker = d.unshaded.WeakChroma, 1, 255
+	// The weak pixels have served, and their bitmap takes those that may be shadow.
+	doubtful := &d.weak
+	clear(doubtful.words)
 	for i := range pieces {
-		weak := 0
-		d.eachWeakWord(&pieces[i], func(_, _ int, word uint64) { weak += bits.OnesCount64(word) })
-		if share := float64(weak) / float64(pieces[i].Area); share > 1-boldShare || share < fringeShare {
+		if share := float64(d.countWeak(&pieces[i])) / float64(pieces[i].Area); share > 1-boldShare || share < fringeShare {
 			continue
 		}
 		changed = true
-		d.eachWeakWord(&pieces[i], func(x0, y int, word uint64) {
-			if word &^= d.open.row(y)[x0/64]; word != 0 {
-				d.mask.row(y)[x0/64] &^= d.inShadow(f, x0, y, word)
+		for _, r := range pieces[i].Runs {
+			row, x0, x1 := d.inPicture(r)
+			for x := x0 / 64; x*64 < x1; x++ {
+				doubtful.words[row+x] |= part(x, x0, x1)
 			}
-		})
-	}
-	if changed {
-		d.tidy()
-	}
-	return changed
-}
-
-// eachWeakWord passes on the pixels of a piece that are not strong, 64 at a time from (x, y) of the picture.
-func (d *Finder) eachWeakWord(piece *frame.Region, do func(x, y int, word uint64)) {
-	for _, r := range piece.Runs {
-		y, x0, x1 := int(r.Y)-d.picture.Y, int(r.X0)-d.picture.X, int(r.X1)-d.picture.X
-		for i, strong := x0/64, d.strong.row(y); i*64 < x1; i++ {
-			do(i*64, y, part(i, x0, x1)&^strong[i])
 		}
 	}
+	if !changed {
+		return false
+	}
+	for i, word := range doubtful.words {
+		if word &^= d.strong.words[i] | d.open.words[i]; word != 0 {
+			d.mask.words[i] &^= d.inShadow(f, i%doubtful.stride*64, i/doubtful.stride, word)
+		}
+	}
+	d.tidy()
+	return true
+}
+
+// inPicture returns where a run's row starts in the bitmaps' words, and its ends in the picture.
+func (d *Finder) inPicture(r frame.Run) (row, x0, x1 int) {
+	return (int(r.Y) - d.picture.Y) * d.strong.stride, int(r.X0) - d.picture.X, int(r.X1) - d.picture.X
+}
+
+// countWeak returns how many of a piece's pixels are not strong.
+func (d *Finder) countWeak(piece *frame.Region) (weak int) {
+	for _, r := range piece.Runs {
+		row, x0, x1 := d.inPicture(r)
+		for x := x0 / 64; x*64 < x1; x++ {
+			weak += bits.OnesCount64(part(x, x0, x1) &^ d.strong.words[row+x])
+		}
+	}
+	return weak
 }
 
 // inShadow returns those of the 64 pixels from (x0, y) that are in word, and could be backdrop in less light.
