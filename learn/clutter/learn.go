@@ -159,6 +159,7 @@ func (l *Learner) Learn(lesson Lesson) (aspects []Aspect, threshold float32, err
 	}
 	if photos := l.scan(usable(lesson.Photos)); len(photos) >= leastMembers {
 		l.project(photos)
+		defer clear(l.windows) // Each takes over 20 MB.
 		found, typical := l.fromPhotos(photos)
 		aspects, threshold = append(aspects, found...), max(threshold, photoThreshold+madeUpDoubt*l.madeUp, typicalShare*float32(typical))
 	}
