@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"turnsight/infer"
 	"turnsight/learn/clutter"
@@ -13,12 +12,8 @@ import (
 	"turnsight/pom"
 )
 
-const (
-	// backgroundFolder holds pictures of none of the classes.
-	backgroundFolder = "background"
-	// clutterViews is how many of a turntable's views become aspects unless the user says otherwise. Each covers about 25 degrees.
-	clutterViews = 16
-)
+// clutterViews is how many of a turntable's views become aspects unless the user says otherwise. Each covers about 25 degrees.
+const clutterViews = 16
 
 // The ways to take a class's pictures.
 const (
@@ -50,7 +45,7 @@ func NewClutter(detector pom.Detector, options Options) *modelpack.Database {
 
 // AddClutter returns a model for clutter with a folder's classes added. Those that it had are unchanged, but for their thresholds.
 func AddClutter(ctx context.Context, before *modelpack.Database, dir string, options Options) (*modelpack.Database, error) {
-	objects, err := folder.Scan(dir, options.Notice)
+	objects, empty, err := folder.ScanScene(dir, options.Notice)
 	if err != nil {
 		return nil, err
 	}
@@ -58,20 +53,15 @@ func AddClutter(ctx context.Context, before *modelpack.Database, dir string, opt
 	if err != nil {
 		return nil, err
 	}
-	var empty, turned, photographed []folder.Object
+	var turned, photographed []folder.Object
 	for _, object := range objects {
-		if strings.EqualFold(object.Class, backgroundFolder) {
-			empty = append(empty, object)
-		} else if plain, err := areViews(ctx, object, &options); err != nil {
+		if plain, err := areViews(ctx, object, &options); err != nil {
 			return nil, err
 		} else if plain {
 			turned = append(turned, object)
 		} else {
 			photographed = append(photographed, object)
 		}
-	}
-	if len(empty) == len(objects) {
-		return nil, fmt.Errorf("%s: has only a %s folder; %s", dir, backgroundFolder, folder.LayoutHelp)
 	}
 	views := before.Teaching.MaxViews
 	if views == 0 {
@@ -183,7 +173,7 @@ func teachClutter(ctx context.Context, before *modelpack.Database, course clutte
 		progress.step()
 	}
 	if len(course.Background) == 0 {
-		options.notice("with no %s folder, made-up scenes stood in for clutter; photos of the real place, without the objects, make names safer", backgroundFolder)
+		options.notice("with no %s folder, made-up scenes stood in for clutter; photos of the real place, without the objects, make names safer", folder.Background)
 	}
 	after := withAspects(base, all, links)
 	learner.Calibrate(after.Clutter)

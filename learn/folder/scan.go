@@ -52,15 +52,37 @@ const maxStale = 10
 // LayoutHelp is the way out of an error about a folder's layout.
 const LayoutHelp = "put each class's pictures in a folder of its own, as CLASS/*.png, CLASS/OBJECT/*.png, CLASS/turn.mp4 or CLASS/part.stl"
 
+// Background names the folder that holds pictures of none of the classes.
+const Background = "background"
+
 // Scan lists the objects in a folder of views, as its EditsFile has changed them.
 func Scan(dir string, notice Notice) ([]Object, error) {
-	objects, err := ScanUntaught(dir, notice)
-	for _, object := range objects {
-		if err := infer.CheckClassName(object.Class); err != nil {
-			return nil, fmt.Errorf("%s: %w; rename the folder, or give its objects a class with `pack serve`", object.Files[0], err)
-		}
+	objects, empty, err := ScanScene(dir, notice)
+	if len(empty) > 0 {
+		notice.tell("the folder %q is for --scene clutter, and was left out; rename it if it is a class", empty[0].Class)
 	}
 	return objects, err
+}
+
+// ScanScene is Scan, and also returns the pictures of the Background.
+func ScanScene(dir string, notice Notice) (objects, empty []Object, err error) {
+	all, err := ScanUntaught(dir, notice)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, object := range all {
+		if strings.EqualFold(object.Class, Background) {
+			empty = append(empty, object)
+		} else if err := infer.CheckClassName(object.Class); err != nil {
+			return nil, nil, fmt.Errorf("%s: %w; rename the folder, or give its objects a class with `pack serve`", object.Files[0], err)
+		} else {
+			objects = append(objects, object)
+		}
+	}
+	if len(objects) == 0 {
+		return nil, nil, fmt.Errorf("%s: has only a %s folder; %s", dir, Background, LayoutHelp)
+	}
+	return objects, empty, nil
 }
 
 // ScanUntaught is Scan for folders whose names will not become classes, and so may be any, such as "unknown".

@@ -99,6 +99,10 @@ func TestClutter(t *testing.T) {
 	d.exits(1, "build bad.json -o bad.model", "$.clutter.classes[0].aspects[0].parts[0].seen")
 	d.exits(2, "build views --scene clutter --recipe thesis -o bad.model", "plain backdrop")
 	d.exits(2, "build views --detector entropy -o bad.model", "--scene clutter")
+	d.exits(0, "build more -o plain.model", "left out")
+	if names := d.json("inspect plain.model").perClass("name"); !slices.Equal(names, []any{flange.Name}) {
+		t.Errorf("on a plain backdrop the classes are %v", names)
+	}
 	d.move("more/Background", "only/background")
 	d.exits(1, "build only --scene clutter -o bad.model", "only a background folder")
 }
