@@ -68,7 +68,6 @@ type Finder struct {
 	terms     simd.Matrix
 	searcher  *Searcher
 	segmenter segmenter
-	open      []Guess
 	objects   []Object
 }
 
@@ -84,12 +83,13 @@ func (f *Finder) Find(picture frame.Frame) []Object {
 	f.terms = f.Background.Project(f.terms.Data, f.scene.Descriptors)
 	f.objects = f.objects[:0]
 	for before := -1; before < 0 || f.crowded(f.objects[before:]); {
-		before = len(f.objects)
-		f.dropPoints()
-		f.open = append(f.open[:0], f.searcher.Propose(f.index, &f.scene, f.terms)...)
+		if before = len(f.objects); before > 0 {
+			f.dropPoints()
+		}
+		open := f.searcher.Propose(f.index, &f.scene, f.terms)
 		// An object's many guesses crowd out those of weaker ones, so the search goes on without them.
-		for f.choose() {
-			f.open = slices.DeleteFunc(f.open, func(g Guess) bool { return g.Score < hopeless || f.holder(&g) != nil })
+		for f.choose(open) {
+			open = slices.DeleteFunc(open, func(g Guess) bool { return g.Score < hopeless || f.holder(&g) != nil })
 		}
 	}
 	slices.SortStableFunc(f.objects, func(a, b Object) int { return cmp.Compare(b.Score, a.Score) })
@@ -123,8 +123,8 @@ func (f *Finder) dropPoints() {
 func (c *Catalogue) AspectOf(o *Object) *Aspect { return &c.Classes[o.Class].Aspects[o.Aspect] }
 
 // choose refines the open guesses and takes the objects among them. It reports whether it named any.
-func (f *Finder) choose() (named bool) {
-	for _, g := range f.searcher.Refine(f.index, &f.scene.Pyramid, f.open, Rounds{48, 20, 10}) {
+func (f *Finder) choose(open []Guess) (named bool) {
+	for _, g := range f.searcher.Refine(f.index, &f.scene.Pyramid, open, Rounds{48, 20, 10}) {
 		owner := f.owners[g.Aspect]
 		o := Object{Class: owner[0], Aspect: owner[1], Pose: g.Pose, Score: g.Score}
 		for i := range o.Rivals {

@@ -25,8 +25,7 @@ type Rounds [len(reaches)]int
 type Guess struct {
 	Aspect int
 	Pose
-	// Odds is the chain's, and Score is the template's.
-	Odds  float64
+	// Score is the template's.
 	Score float32
 }
 
@@ -113,7 +112,7 @@ func (s *Searcher) Propose(x *Index, scene *Scene, terms simd.Matrix) []Guess {
 			h.Run(a.Parts, scene.Points, h.Matches(part, len(a.Parts)), MaxProduct)
 			part += len(a.Parts)
 			for _, p := range h.Best(min(each, a.breadth().Proposals), x.radii[i]) {
-				guesses = append(guesses, Guess{Aspect: i, Pose: p.Pose, Odds: p.Odds, Score: h.Score(&a.Template, &scene.Pyramid, p.Pose)})
+				guesses = append(guesses, Guess{Aspect: i, Pose: p.Pose, Score: h.Score(&a.Template, &scene.Pyramid, p.Pose)})
 			}
 		}
 		s.shelved[job] = guesses

@@ -81,10 +81,8 @@ func (l *Learner) start(photos []*picture, pool []int, v vocabulary) (best *draf
 			break // No other seed could do much better.
 		}
 	}
-	for round := range lateRounds {
-		if round == 0 {
-			l.reframe(best)
-		}
+	l.reframe(best)
+	for range lateRounds {
 		l.align(best, pool, true, earlyTrials)
 		best.recruit(pool)
 	}
